@@ -38,17 +38,24 @@ _VIEWS = (
     *("density?view=sample", "density?view=surface", "images?task=segment"),
     *("images?view=cloud", "images?view=curve", "selection?view=families"),
 )
+# The answer is complete at the first frame after the page's last change.
 _WATCH = """() => { window.redrawn = new Promise((done, fail) => {
-    const app = document.querySelector("[data-test-script-state]");
-    let clicked, ran = false;
-    const painted = () => done(performance.now() - clicked);
+    const busy = "[data-test-script-state]:not([data-test-script-state=notRunning]), [aria-busy]";
+    let clicked, painted, calm;
     for (const kind of ["pointerup", "keydown"])
         addEventListener(kind, () => clicked ??= performance.now(), true);
     setTimeout(() => fail(new Error("nothing was redrawn")), 20000);
-    new MutationObserver(() => {
-        if (app.dataset.testScriptState !== "notRunning") ran = true;
-        else if (ran) requestAnimationFrame(() => setTimeout(painted));
-    }).observe(app, { attributeFilter: ["data-test-script-state"] });
+    const finish = () => {
+        if (document.querySelector(busy)) return;
+        watcher.disconnect();
+        done(painted - clicked);
+    };
+    const watcher = new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => {
+        painted = performance.now();
+        clearTimeout(calm);
+        if (clicked) calm = setTimeout(finish, 600);
+    })));
+    watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
 }) }"""
 
 

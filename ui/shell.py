@@ -13,7 +13,7 @@ import pandas  # noqa: F401
 import PIL.Image  # noqa: F401
 import streamlit as st
 
-from . import presenting, sharing, turns
+from . import plots, presenting, sharing, turns
 from .controls import control, forget_undone_moves, write
 from .feedback import refusals
 from .fields import Choice, to_text
@@ -117,28 +117,13 @@ def is_dark() -> bool:
     return st.context.theme.type == "dark"
 
 
-def chart(figure: "Figure", key: str, **options: Any) -> Any:
-    """Draw a Plotly figure. `options` are those of `st.plotly_chart`."""
-    # Plotly's tool bar speaks English only. Drag zooms, and a double click undoes it.
-    config = {"displayModeBar": False, "showTips": False}
-    from .charts.style import leave_room_for_legend  # pages without charts never load Plotly
-
-    leave_room_for_legend(figure)
-    if "on_select" in options:  # or else Streamlit sets these, and the chart is drawn again
-        figure.layout.clickmode, figure.layout.dragmode = "event+select", "pan"
-    if presenting.is_on():
-        presenting.enlarge(figure)
-    return st.plotly_chart(figure, key=key, config=config, theme=None, **options)
+def chart(figure: "Figure", key: str) -> None:
+    plots.show(figure, key)
 
 
-def chooser(figure: "Figure", key: str, id: str) -> None:
-    """A chart on which a click writes the point's `customdata` to the setting `id`."""
-
-    def clicked() -> None:
-        for point in st.session_state[key].selection.points:
-            write({id: point["customdata"]})
-
-    chart(figure, key, on_select=clicked, selection_mode="points")
+def chooser(figure: "Figure", key: str, *ids: str) -> None:
+    """A chart on which a click writes the point's `customdata`, a list, to these settings."""
+    plots.show(figure, key, lambda values: write(dict(zip(ids, values, strict=False))))
 
 
 def _query(values: Mapping[str, Any] | None) -> dict[str, str]:

@@ -36,7 +36,7 @@ def test_density_of_an_uploaded_table(visit, fixtures):
     page = visit("/density?example=file&view=sample")
     upload(page, ("geyser.csv", table.to_csv(index=False, sep=";", decimal=",").encode()))
     shows(page, "Mixture, K = 2")
-    expect(page.locator(".st-key-draws .xtitle")).to_have_text(MARKUP)
+    expect(page.locator(".st-key-plot-draws .xtitle")).to_have_text(MARKUP)
     samples = download(page, "Download the samples")
     assert list(samples) == [MARKUP, "wait", "component"]
     assert abs(samples["wait"].mean() - table["wait"].mean()) < 4

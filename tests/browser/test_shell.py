@@ -32,18 +32,18 @@ def test_every_page_opens_by_a_deep_link_on_a_fresh_server(visit):
 def test_an_upload_ends_in_a_fitted_picture_that_follows_the_visitor(visit, fixtures):
     page = visit("/data")
     page.locator("input[type=file]").set_input_files(fixtures / "faithful.csv")
-    page.locator(".st-key-rows .xtitle", has_text="eruptions").wait_for()
-    assert page.locator(".st-key-rows .scatterlayer .js-line").count() == 2
+    page.locator(".st-key-plot-rows .xtitle", has_text="eruptions").wait_for()
+    assert page.locator(".st-key-plot-rows .scatterlayer .js-line").count() == 2
     page.get_by_test_id("stHeader").get_by_text("Learn").first.click()
     page.get_by_role("menuitem", name="Starts and optima").click()
-    page.locator(".st-key-fit .xtitle", has_text="eruptions").wait_for()
+    page.locator(".st-key-plot-fit .xtitle", has_text="eruptions").wait_for()
     assert query(page) == {"data": "custom"}
 
 
 def test_a_click_on_a_curve_shows_that_fit_and_back_undoes_it(visit):
     page = visit("/selection")
-    ellipses = page.locator(".st-key-fit .scatterlayer .js-line")
-    page.locator(".st-key-curves .scatterlayer .trace").first.locator(".point").nth(1).click(
+    ellipses = page.locator(".st-key-plot-fit .scatterlayer .js-line")
+    page.locator(".st-key-plot-curves .scatterlayer .trace").first.locator(".point").nth(1).click(
         force=True
     )
     expect(ellipses).to_have_count(2, timeout=30_000)
@@ -52,15 +52,45 @@ def test_a_click_on_a_curve_shows_that_fit_and_back_undoes_it(visit):
     expect(ellipses).to_have_count(3, timeout=30_000)
 
 
+def test_a_turned_surface_keeps_its_view_when_the_data_change(visit):
+    page = visit("/density?view=surface")
+    plot = page.locator(".js-plotly-plot").first
+    state = "node => [node._fullLayout.scene._scene.getCamera().eye.x, node.data[0].z[30][30]]"
+    opening, height = plot.evaluate(state)
+    box = plot.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 80, y, steps=4)
+    page.mouse.up()
+    page.wait_for_timeout(300)
+    turned, _ = plot.evaluate(state)
+    page.locator("[data-testid=stNumberInputStepUp]:visible").last.click()
+    page.wait_for_url("**seed=**")
+    settle(page)
+    assert abs(turned - opening) > 0.1
+    assert plot.evaluate(state)[0] == pytest.approx(turned, abs=0.02)
+    assert plot.evaluate(state)[1] != height
+
+
+def test_a_chart_follows_the_width_of_its_place(visit):
+    page = visit("/selection?k_max=4")
+    for width in (1700, 1000):
+        page.set_viewport_size({"width": width, "height": 720})
+        place = settle(page).locator(".st-key-plot-curves")
+        drawn = place.locator(".main-svg").first
+        assert drawn.bounding_box()["width"] == pytest.approx(place.bounding_box()["width"], abs=1)
+
+
 @pytest.mark.parametrize(("theme", "other"), [("light", "Dark"), ("dark", "Light")])
 def test_chart_text_follows_the_theme_without_a_reload(visit, theme, other):
     def inks():
-        texts = page.locator(".st-key-curves :is(.xtick text, .ytitle, .legendtext)")
+        texts = page.locator(".st-key-plot-curves :is(.xtick text, .ytitle, .legendtext)")
         return set(texts.evaluate_all("all => all.map(each => getComputedStyle(each).fill)"))
 
     page = visit("/selection?k_max=3", theme=theme)
     heading = page.get_by_role("heading", level=1)
-    page.locator(".st-key-curves .legendtext").first.wait_for()
+    page.locator(".st-key-plot-curves .legendtext").first.wait_for()
     before = heading.evaluate("each => getComputedStyle(each).color")
     assert inks() == {before}
 

@@ -102,7 +102,7 @@ def test_a_class_arriving_at_once_meets_no_error(port):
             await visitor.open("experiments", seed=seed)
             await visitor.click("guess-none")
             await visitor.click("next")
-            return visitor.errors, "plotly_chart" in dict(visitor.elements)
+            return visitor.errors, "scatter" in shown(visitor)
 
     async def everyone():
         return await asyncio.gather(*map(student, range(8)))

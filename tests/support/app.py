@@ -9,6 +9,7 @@ from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
 from ui.fields import to_text
+from ui.plots import COMPONENT
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -45,4 +46,5 @@ def change(app, id, value, lang="en"):
 
 def charts(app):
     """Every Plotly figure on the page, as a dict."""
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+    parts = (each.proto for each in app.get("bidi_component"))
+    return [json.loads(json.loads(each.json)) for each in parts if each.component_name == COMPONENT]

@@ -66,7 +66,8 @@ def settle(page):
             let calm = 0;
             const timer = setInterval(() => {
                 const idle = document.querySelector("[data-test-script-state=notRunning]")
-                    && !document.querySelector("[data-testid=stSkeleton], [data-stale=true]");
+                    && !document.querySelector(
+                        "[data-testid=stSkeleton], [data-stale=true], [aria-busy=true]");
                 calm = idle ? calm + 1 : 0;
                 if (calm > 5) { clearInterval(timer); done(); }
             }, 50);

@@ -83,7 +83,6 @@ def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> go.Fig
     figure = style.figure(
         height=height,
         showlegend=False,
-        uirevision="cloud",
         scene={**scene, "aspectmode": "cube", "camera": camera},
     )
     return figure.add_traces([dots(pixels, color=_css(pixels), size=2), shells, centres])

@@ -26,7 +26,7 @@ def _look(index: int) -> dict[str, object]:
 def criterion_chart(
     selection: engine.Selection, names: Mapping[str, str], shown: engine.Entry, height: int
 ) -> go.Figure:
-    """A curve for each family in `names`. Each point's custom data is its family."""
+    """A curve for each family in `names`. Each point's custom data is its K and family."""
     criterion = selection.criterion
     axis = t("selection.lower_better", criterion=t(f"selection.criterion.{criterion}"))
     figure = style.figure(t("settings.k.label"), axis, height=height, showlegend=True)
@@ -40,10 +40,9 @@ def criterion_chart(
         figure.add_scatter(
             x=counts,
             y=[sound.get((family, k)) for k in counts],
-            customdata=[family] * len(counts),
+            customdata=[(k, family) for k in counts],
             name=name,
             mode="lines+markers",
-            unselected_marker_opacity=1,
             hovertemplate=f"{name}, K=%{{x}}: %{{y:,.1f}}<extra></extra>",
             **_look(index),
         )
@@ -53,7 +52,6 @@ def criterion_chart(
             y=[getattr(shown, criterion)],
             mode="markers",
             marker={"symbol": "circle-open", "size": 20, "color": style.NEUTRAL, "line_width": 3},
-            unselected_marker_opacity=1,
             hoverinfo="skip",
             showlegend=False,
         )

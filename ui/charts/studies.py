@@ -83,10 +83,9 @@ def ends_chart(
             {
                 "x": [run.log_likelihood for run in runs],
                 "y": index + np.linspace(-0.3, 0.3, len(runs) + 2)[1:-1],
-                "customdata": [survey.runs.index(run) + 1 for run in runs],
+                "customdata": [[survey.runs.index(run) + 1] for run in runs],
                 "mode": "markers",
                 "marker": marker,
-                "unselected": {"marker": {"opacity": 0.8}},
                 "hovertemplate": "%{x:,.2f}<extra></extra>",
             }
         )

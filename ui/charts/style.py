@@ -50,32 +50,6 @@ def plain(text: object) -> str:
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
 
 
-class _Chart(go.Figure):
-    """A figure that the browser draws once.
-
-    Streamlit hands Plotly each figure twice. Plotly skips the second only if it has a
-    `datarevision`, and neither a template nor arrays in base64.
-    """
-
-    def to_dict(self) -> dict[str, Any]:
-        layout = self.layout.to_plotly_json() | {"datarevision": 1}
-        layout.pop("template", None)
-        axis = {
-            "gridcolor": translucent(NEUTRAL, 0.2),
-            "ticks": "",
-            "zeroline": False,
-            "automargin": True,
-        }
-        for name, given in layout.items():
-            if name.startswith(("xaxis", "yaxis")):
-                layout[name] = axis | {"showgrid": name[0] == "y"} | given
-            elif name == "scene":
-                layout[name] = _merged(
-                    {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}, given
-                )
-        return {"data": [trace.to_plotly_json() for trace in self.data], "layout": layout}
-
-
 def figure(
     x: str = "", y: str = "", *, height: int = 420, equal: bool = False, **layout: Any
 ) -> go.Figure:
@@ -96,7 +70,7 @@ def figure(
         "xaxis": {"title": {"text": plain(x), "standoff": 6}, **axis},
         "yaxis": {"title": {"text": plain(y), "standoff": 12}, **axis, **ratio},
     }
-    return _Chart(layout=_merged(usual, layout))  # `update_layout` takes six times as long
+    return go.Figure(layout=_merged(usual, layout))  # `update_layout` takes six times as long
 
 
 def _merged(usual: Any, given: Any) -> Any:
@@ -105,16 +79,22 @@ def _merged(usual: Any, given: Any) -> Any:
     return usual | {key: _merged(usual.get(key), value) for key, value in given.items()}
 
 
-def leave_room_for_legend(made: go.Figure) -> None:
-    """Spare Plotly the second drawing that a legend above the chart would cause."""
-    layout = made.layout
-    listed = [trace for trace in made.data if getattr(trace, "showlegend", False) is not False]
-    if (
-        layout.showlegend is not False
-        and layout.legend.y == 1
-        and any(each.name for each in listed)
-    ):
-        layout.margin.t = max(layout.margin.t or 0, 41)
+def specification(made: go.Figure) -> dict[str, Any]:
+    """What plotly.js is given: the figure, with the look that all axes share."""
+    data, layout = [trace.to_plotly_json() for trace in made.data], made.layout.to_plotly_json()
+    layout.pop("template", None)
+    axis = {"gridcolor": translucent(NEUTRAL, 0.2), "ticks": "", "zeroline": False}
+    for name, given in layout.items():
+        if name.startswith(("xaxis", "yaxis")):
+            layout[name] = axis | {"automargin": True, "showgrid": name[0] == "y"} | given
+        elif name == "scene":
+            walls = {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}
+            layout[name] = _merged(walls, given) | {"uirevision": True}  # stays as it was turned
+    listed = any(trace.get("name") and trace.get("showlegend", True) for trace in data)
+    if listed and layout.get("showlegend", True) and layout["legend"]["y"] == 1:
+        # Plotly would draw the chart again to make room for the legend.
+        layout["margin"]["t"] = max(layout["margin"]["t"], 41)
+    return {"data": data, "layout": layout}
 
 
 def add_histogram(made: go.Figure, edges: np.ndarray, heights: np.ndarray, opacity: float) -> None:

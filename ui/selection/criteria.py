@@ -62,7 +62,7 @@ def show() -> None:
         st.caption(describe_family(shown.covariance_type))
     with left:
         curves = criterion_chart(selection, names, shown, _HEIGHT)
-        shell.chart(curves, "curves", on_select=_clicked, selection_mode="points")
+        shell.chooser(curves, "curves", settings.K.id, "family")
         st.caption(t("selection.click"))
     feedback.show_notices([shown.flaw] if shown.flaw else [], warn=True)
     feedback.show_notices(_named(notice, selection, names) for notice in selection.notices)
@@ -114,12 +114,6 @@ def _choose_entry(selection: engine.Selection, names: dict[str, str]) -> engine.
         options = Choice("family", best.covariance_type, tuple(names), text="settings.cov")
         family = controls.control(options, labels=names)
     return next(e for e in selection.entries if (e.n_components, e.covariance_type) == (k, family))
-
-
-def _clicked() -> None:
-    for point in st.session_state["curves"].selection.points:
-        if "customdata" in point:
-            controls.write({settings.K.id: int(point["x"]), "family": point["customdata"]})
 
 
 def _table(selection: engine.Selection, names: dict[str, str]) -> dict[str, list[object]]:

@@ -1,0 +1,48 @@
+"""Plotly figures that stay on the page, and are updated in place.
+
+`st.plotly_chart` builds a new chart whenever its figure changes. That takes twice as long, or
+seconds in 3-D, and loses the view to which the visitor has turned it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from .. import presenting
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+COMPONENT = "plot"
+
+_SCRIPT = Path(__file__).with_name("plot.js").read_text(encoding="utf-8")
+
+
+@cache
+def _library() -> str:
+    """The address of Streamlit's own copy of plotly.js, which browsers keep in their cache."""
+    (file,) = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
+    return f"static/js/{file.name}"
+
+
+def show(figure: "Figure", key: str, on_click: Callable[[Any], None] | None = None) -> None:
+    """`on_click` is given the `customdata` of a clicked point."""
+    from plotly.io.json import to_json_plotly  # pages without charts never load Plotly
+
+    from ..charts.style import specification
+
+    if presenting.is_on():
+        presenting.enlarge(figure)
+    key, drawn = f"plot-{key}", specification(figure)
+    data = {"library": _library(), "clickable": on_click is not None, **drawn}
+
+    def clicked() -> None:
+        if on_click and (point := st.session_state[key].get("click")) is not None:
+            on_click(point)
+
+    mount = st.components.v2.component(COMPONENT, js=_SCRIPT, isolate_styles=False)
+    height = drawn["layout"]["height"]
+    mount(key=key, data=to_json_plotly(data), height=height, on_click_change=clicked)
