@@ -50,7 +50,7 @@ def _check() -> bool:
         print(
             f"| {check.n_components} | {check.n_columns} "
             f"| {'diagonal' if check.diagonal else 'dense'} | {check.job} "
-            f"| {'fused' if check.fused else 'CuPy'} | {check.difference:.1e} "
+            f"| {check.path} | {check.difference:.1e} "
             f"| {'ok' if check.passed else 'FAILED'} |",
             flush=True,
         )

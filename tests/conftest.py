@@ -9,6 +9,10 @@ import pytest
 import engine
 
 
+def pytest_addoption(parser):
+    parser.addoption("--gpu", action="store_true", help="hold a real GPU to the kernels' contract")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def compiled_engine():
     engine.compile_all()

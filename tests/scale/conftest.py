@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from engine.compute import source
-from engine.compute.kernels import gpu, gpu_launch
+from engine.compute.kernels import gpu, gpu_launch, gpu_tiled_launch
 from tests.scale.stand_in import Cupy, Launcher
 
 
@@ -32,9 +32,12 @@ def cut(monkeypatch):
     return into
 
 
+LAUNCHER = gpu.launcher
+
+
 def _forget():
     gpu.fault.cache_clear()
-    gpu.is_fused.cache_clear()
+    LAUNCHER.cache_clear()
 
 
 @pytest.fixture
@@ -43,7 +46,7 @@ def cupy(monkeypatch):
     device = Cupy()
     monkeypatch.setattr(gpu, "_cupy", lambda: device)
     monkeypatch.setattr(gpu, "is_installed", lambda: True)
-    monkeypatch.setattr(gpu_launch, "THREADS", ())
+    monkeypatch.setattr(gpu, "launcher", lambda *_: None)
     _forget()
     yield device
     _forget()
@@ -72,19 +75,31 @@ def fused_source():
 
 @pytest.fixture
 def simulated(cupy, fused_source, monkeypatch):
-    """A GPU whose fused kernel runs in the simulator, on two blocks of six threads."""
+    """A GPU whose kernels run in the simulator, on a few small blocks."""
     from numba.cuda.simulator.kernel import BlockThread
 
-    def kernels(width, diagonal):
-        found = fused_source.specialised(width, diagonal)
-        return type(found)(*(Launcher(kernel, cupy) for kernel in found))
+    from engine.compute.kernels import gpu_tiled
+
+    def launching(module):
+        def kernels(*shape):
+            found = module.specialised(*shape)
+            return type(found)(*(Launcher(kernel, cupy) for kernel in found))
+
+        return kernels
 
     def is_alive(thread):
         time.sleep(0)  # the simulator polls its threads, and would hold the GIL while they wait
         return super(BlockThread, thread).is_alive()
 
+    monkeypatch.setattr(gpu, "launcher", LAUNCHER)
+    monkeypatch.setattr(gpu, "_TRIAL_ROWS", 15)
     monkeypatch.setattr(BlockThread, "is_alive", is_alive)
-    monkeypatch.setattr(gpu_launch, "_kernels", kernels)
+    monkeypatch.setattr(gpu_launch, "_kernels", launching(fused_source))
+    monkeypatch.setattr(gpu_tiled_launch, "_kernels", launching(gpu_tiled))
+    monkeypatch.setattr(gpu_tiled_launch, "THREADS", 5)
+    monkeypatch.setattr(gpu_tiled_launch, "ADDING_THREADS", 20)
+    monkeypatch.setattr(gpu_tiled_launch, "_LEAST_LANE_ROWS", 3)
+    monkeypatch.setattr(gpu_tiled_launch, "TABLE_CELLS", 50)
     monkeypatch.setattr(gpu_launch, "THREADS", (6,))
     monkeypatch.setattr(gpu_launch, "MOST_BLOCKS", 2)
     return cupy

@@ -101,6 +101,9 @@ class Cupy:
     def empty(self, shape, dtype=float):
         return DeviceArray(np.full(shape, -7777, dtype), self)
 
+    def zeros(self, shape):
+        return DeviceArray(np.zeros(shape), self)
+
     def get_default_memory_pool(self):
         return SimpleNamespace(
             get_limit=int, free_bytes=int, used_bytes=lambda: self.used, free_all_blocks=int

@@ -8,12 +8,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp, xlogy
 
 from engine import Mixture
-from engine.compute.kernels import cpu, gaps, gpu, gpu_launch, reference
+from engine.compute.kernels import cpu, gaps, gpu, gpu_launch, gpu_tiled_launch, reference
 from engine.compute.scoring import scorer_of
 from engine.model.moments import Rule
 
 WIDTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 33)
 HOST_KERNELS = ("reference", "cpu", "gaps", "textbook_gaps", "cupy")
+GPU_KERNELS = {"fused_gpu": gpu_launch, "tiled_gpu": gpu_tiled_launch}
 
 
 def case(n_rows, width, components, diagonal, offset=0.0):
@@ -97,10 +98,13 @@ def on_device(module, *first):
 
 @pytest.fixture
 def kernel(request, monkeypatch):
-    if request.param == "fused_gpu":
-        return on_device(gpu_launch, request.getfixturevalue("simulated"))
+    def device(stand_in):
+        return gpu._cupy() if request.config.getoption("gpu") else request.getfixturevalue(stand_in)
+
+    if request.param in GPU_KERNELS:
+        return on_device(GPU_KERNELS[request.param], device("simulated"))
     if request.param == "cupy":
-        request.getfixturevalue("cupy")
+        device("cupy")
         monkeypatch.setattr(gpu, "_PLAIN_CELLS", 2000)
         return on_device(gpu)
     if request.param == "textbook_gaps":
@@ -109,7 +113,7 @@ def kernel(request, monkeypatch):
 
 
 each_layout = pytest.mark.parametrize("diagonal", [False, True], ids=["dense", "diagonal"])
-each_kernel = pytest.mark.parametrize("kernel", [*HOST_KERNELS, "fused_gpu"], indirect=True)
+each_kernel = pytest.mark.parametrize("kernel", [*HOST_KERNELS, *GPU_KERNELS], indirect=True)
 
 
 @each_layout
@@ -124,8 +128,15 @@ def test_every_width_rule_and_weighting(kernel, diagonal):
     ("width", "components", "diagonal"),
     [(1, 6, False), (2, 1, False), (3, 2, False), (8, 4, False), (1, 2, True), (16, 3, True)],
 )
-def test_simulated_gpu_over_tiles_lanes_and_idle_threads(kernel, width, components, diagonal):
+def test_gpu_over_tiles_lanes_and_idle_threads(kernel, width, components, diagonal):
     hold_to_contract(kernel, *case(29, width, components, diagonal), EVERY_PASS)
+
+
+@each_layout
+@pytest.mark.parametrize("kernel", ["tiled_gpu"], indirect=True)
+@pytest.mark.parametrize(("width", "components"), [(1, 7), (5, 1), (8, 2), (17, 3)])
+def test_gpu_over_bands_patches_and_runs(kernel, width, components, diagonal):
+    hold_to_contract(kernel, *case(21, width, components, diagonal), EVERY_PASS)
 
 
 @each_layout

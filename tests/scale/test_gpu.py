@@ -133,14 +133,14 @@ def test_the_fused_kernel_is_checked_once_before_use(simulated):
 def test_a_fused_kernel_that_disagrees_or_fails_is_not_used(simulated, monkeypatch, spoil):
     sound = gpu_launch._parameters
     monkeypatch.setattr(gpu_launch, "_parameters", lambda scorer: spoil(sound(scorer)))
-    with pytest.warns(RuntimeWarning, match="fused GPU kernel is not used"):
+    with pytest.warns(RuntimeWarning, match="compiled GPU kernel is not used"):
         assert agrees(engine.open_source(ROWS, WEIGHTS, "gpu"))
     assert simulated.launches <= 1
 
 
 def test_the_check_passes_a_sound_gpu_and_fails_one_that_lost_its_kernel(simulated, monkeypatch):
     checks = list(engine.scale.check_gpu(15, [(2, 2, False), (2, 20, True)]))
-    assert [check.fused for check in checks] == [True] * 4 + [False] * 4
+    assert [check.path for check in checks] == ["fused"] * 4 + ["tiled"] * 4
     assert all(check.passed for check in checks)
     monkeypatch.setattr(gpu_launch, "_kernels", None)
     with pytest.warns(RuntimeWarning):
@@ -149,10 +149,12 @@ def test_the_check_passes_a_sound_gpu_and_fails_one_that_lost_its_kernel(simulat
 
 def test_the_command_checks_and_times(cupy, monkeypatch, capsys):
     check = engine.scale.check_gpu
-    monkeypatch.setattr(engine.scale, "check_gpu", lambda: check(200))
+    monkeypatch.setattr(
+        engine.scale, "check_gpu", lambda: (each._replace(path="fused") for each in check(200))
+    )
     assert cli.main(["check-gpu", "--rows", "2000", "--k", "3"]) == 0
     printed = capsys.readouterr().out
-    assert printed.count("| ok |") == 24
+    assert printed.count("| ok |") == 28
     assert all(name in printed for name in ("Stand-in", "scikit-learn", "plain CuPy"))
 
 
@@ -166,13 +168,18 @@ def test_the_shapes_that_matter_are_fused():
 
 COMPILE = """
 from numba import cuda, float64, int64
-from engine.compute.kernels import gpu_fused, gpu_launch
+from engine.compute.kernels import gpu_fused, gpu_launch, gpu_tiled
 
 f, i = float64[::1], int64[::1]
 signatures = (f, f, f, f, int64, int64, f), (f, f, int64, i, f, f)
 for shape, kernels in [((3, False), 2), ((gpu_launch.WIDEST_DENSE, False), 1),
                        ((gpu_launch.WIDEST_DIAGONAL, True), 1)]:
     for kernel, signature in zip(gpu_fused.specialised(*shape)[:kernels], signatures):
+        print(cuda.compile_ptx(kernel.py_func, signature, cc=(9, 0))[0])
+adding = f, f, f, int64[:, ::1], float64[:, :, :, ::1]
+signatures = (f, f, int64, f), (f, f, f, int64, int64, i, f), adding
+for diagonal in (False, True):
+    for kernel, signature in zip(gpu_tiled.specialised(diagonal), signatures):
         print(cuda.compile_ptx(kernel.py_func, signature, cc=(9, 0))[0])
 """
 
@@ -187,6 +194,6 @@ def test_it_compiles_for_an_h100_with_sums_in_registers_and_no_atomics():
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count(".visible .entry") == done.stdout.count(".target sm_90") == 4
+    assert done.stdout.count(".visible .entry") == done.stdout.count(".target sm_90") == 10
     assert "ld.shared" in done.stdout
     assert not any(word in done.stdout for word in (".local", "atom.", "\tred."))

@@ -1,4 +1,4 @@
-"""The GPU kernel: the fused one where it serves the shape and has passed its check, else CuPy's.
+"""The GPU kernel: the fused one or the tiled ones, by shape, or CuPy's if those fail their check.
 
 Rows and weights are CuPy arrays. Everything else, results included, is on the host.
 """
@@ -8,6 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ import numpy as np
 from ...model.arrays import Matrix, Vector
 from ...model.moments import Moments, Rule, Scorer, Verdicts
 from ...model.notices import InputError, Notice
-from . import gpu_launch, reference
+from . import gpu_launch, gpu_tiled_launch, reference
 
 _PLAIN_CELLS = 1 << 25
 _FREE_SHARE = 0.25  # of the GPU's memory is left for working arrays, and for other programs
 _AGREEMENT = 1e-10
+_TRIAL_ROWS = 515  # two of the fused kernel's largest tiles, and part of a third
 
 
 def _cupy() -> Any:
@@ -87,10 +89,11 @@ def release() -> None:
 def summarize(
     rows: Matrix, weights: Vector | None, scorer: Scorer, rule: Rule, draws: Vector | None
 ) -> Moments:
-    if not is_fused(*scorer.means.shape, scorer.diagonal, rule):
+    if not (launch := launcher(*scorer.means.shape, scorer.diagonal, rule)):
         return summarize_plainly(rows, weights, scorer, rule, draws)
     with _first_gpu() as cupy:
-        return gpu_launch.summarize(cupy, rows, weights, scorer, rule, draws)
+        moments: Moments = launch.summarize(cupy, rows, weights, scorer, rule, draws)
+    return moments
 
 
 def summarize_plainly(
@@ -111,8 +114,9 @@ def summarize_plainly(
 
 def evaluate(rows: Matrix, scorer: Scorer, probabilities: bool) -> Verdicts:
     with _first_gpu() as cupy:
-        if is_fused(*scorer.means.shape, scorer.diagonal, None):
-            return gpu_launch.evaluate(cupy, rows, scorer, probabilities)
+        if launch := launcher(*scorer.means.shape, scorer.diagonal, None):
+            verdicts: Verdicts = launch.evaluate(cupy, rows, scorer, probabilities)
+            return verdicts
         there = Scorer(*map(upload, scorer))
         found: Any = reference.evaluate(rows, there, probabilities, _PLAIN_CELLS)
         table = found.probabilities.get() if probabilities else None
@@ -120,23 +124,23 @@ def evaluate(rows: Matrix, scorer: Scorer, probabilities: bool) -> Verdicts:
 
 
 @cache
-def is_fused(components: int, width: int, diagonal: bool, rule: Rule | None) -> bool:
-    """Whether the fused kernel serves this job, and agrees with the reference on a small block.
+def launcher(components: int, width: int, diagonal: bool, rule: Rule | None) -> ModuleType | None:
+    """What launches the kernels for this job, if they agree with the reference on a small block.
 
     A rule of None stands for giving verdicts.
     """
-    if not (plan := gpu_launch.plan(components, width, diagonal, rule)):
-        return False
+    launch = gpu_launch if gpu_launch.plan(components, width, diagonal, rule) else gpu_tiled_launch
     try:
-        error = _disagreement(*trial(components, width, diagonal, 2 * plan.threads + 3), rule)
+        error = _disagreement(launch, *trial(components, width, diagonal, _TRIAL_ROWS), rule)
         reason = f"it differs from the reference by {error:.1e}"
     except memory_error():
         raise
     except Exception as failure:  # numba-cuda is absent, or cannot compile for this GPU
         error, reason = np.inf, f"{type(failure).__name__}: {failure}"
-    if not error < _AGREEMENT:
-        warnings.warn(str(Notice("gpu_not_fused", reason=reason)), RuntimeWarning, stacklevel=2)
-    return bool(error < _AGREEMENT)
+    if error < _AGREEMENT:
+        return launch
+    warnings.warn(str(Notice("gpu_not_fused", reason=reason)), RuntimeWarning, stacklevel=2)
+    return None
 
 
 def trial(
@@ -151,14 +155,16 @@ def trial(
     return rng.normal(size=(n_rows, width)), rng.uniform(0.5, 1.5, n_rows), scorer
 
 
-def _disagreement(rows: Matrix, weights: Vector, scorer: Scorer, rule: Rule | None) -> float:
+def _disagreement(
+    launch: ModuleType, rows: Matrix, weights: Vector, scorer: Scorer, rule: Rule | None
+) -> float:
     with _first_gpu() as cupy:
         if rule is None:
-            found = gpu_launch.evaluate(cupy, upload(rows), scorer, True)
+            found = launch.evaluate(cupy, upload(rows), scorer, True)
             return largest_difference(found, reference.evaluate(rows, scorer, True))
         draws = np.random.default_rng(1).random(len(rows)) if rule is Rule.DRAWN else None
-        fused = gpu_launch.summarize(cupy, upload(rows), upload(weights), scorer, rule, draws)
-    return largest_difference(fused, reference.summarize(rows, weights, scorer, rule, draws))
+        found = launch.summarize(cupy, upload(rows), upload(weights), scorer, rule, draws)
+    return largest_difference(found, reference.summarize(rows, weights, scorer, rule, draws))
 
 
 def largest_difference(found: Moments | Verdicts, expected: Moments | Verdicts) -> float:

@@ -12,6 +12,7 @@ Indices are cast to 32 bits: the GPU has no 64-bit integer unit, and an unsigned
 """
 
 import math
+import warnings
 from typing import Any, NamedTuple
 
 from numba import cuda, float64, int32, uint32
@@ -19,10 +20,13 @@ from numba import cuda, float64, int32, uint32
 from ...model.moments import Rule
 from .gpu_launch import parameter_cells
 
-_SOFT, _LARGEST, _DRAWN = int(Rule.SOFT), int(Rule.LARGEST), int(Rule.DRAWN)
+SOFT, LARGEST, DRAWN = int(Rule.SOFT), int(Rule.LARGEST), int(Rule.DRAWN)
 _UNDERFLOW = -690.0
 
 Cells = Any  # a flat array on the device
+
+# A small grid is as large as its rows allow.
+warnings.filterwarnings("ignore", r"(?s).*Grid size \d+ will likely result")
 
 device_function: Any = cuda.jit(device=True, inline="always")
 
@@ -98,7 +102,7 @@ def _adding(width: int, diagonal: bool) -> Any:
 
 
 @device_function
-def _soften(
+def soften(
     shared: Cells, first: int, step: int, components: int, top: float
 ) -> tuple[float, float]:
     """Turn a row's scores into shares, the largest being 1. Gives Σ s and Σ s·ln s."""
@@ -115,7 +119,7 @@ def _soften(
 
 
 @device_function
-def _draw(shared: Cells, first: int, step: int, components: int, target: float) -> int:
+def draw(shared: Cells, first: int, step: int, components: int, target: float) -> int:
     label, passed = 0, 0.0
     for k in range(components - 1):
         passed += shared[uint32(first + k * step)]
@@ -169,16 +173,16 @@ def _summarizing(width: int, diagonal: bool) -> Any:
                     value = score(row, shared, k)
                     if value > top:
                         top, label = value, k
-                    if rule != _LARGEST:
+                    if rule != LARGEST:
                         shared[uint32(table + thread + k * step)] = value
                 scale = weight = weights[n] if weighted else 1.0
-                if rule != _LARGEST:
-                    total, spread = _soften(shared, table + thread, step, components, top)
+                if rule != LARGEST:
+                    total, spread = soften(shared, table + thread, step, components, top)
                     log_total, unit = math.log(total), weight / total
                     top += log_total
                     entropy += weight * log_total - unit * spread
-                    if rule == _DRAWN:
-                        label = _draw(shared, table + thread, step, components, draws[n] * total)
+                    if rule == DRAWN:
+                        label = draw(shared, table + thread, step, components, draws[n] * total)
                     else:
                         scale = unit
                 likelihood += weight * top
@@ -189,9 +193,9 @@ def _summarizing(width: int, diagonal: bool) -> Any:
                 mean[d] = shared[uint32(own * size + 1 + d)]
             i = uint32(lane if lane < lanes else count)
             while i < count:
-                if rule == _SOFT or shared[uint32(labels + i)] == own:
+                if rule == SOFT or shared[uint32(labels + i)] == own:
                     share = shared[uint32(scales + i)]
-                    if rule == _SOFT:
+                    if rule == SOFT:
                         share *= shared[uint32(table + own * step + i)]
                     for d in range(width):
                         row[d] = shared[uint32(columns + d * threads + i)] - mean[d]

@@ -3,7 +3,6 @@
 The grid depends on the shape alone and every sum has a fixed order, so a run repeats exactly.
 """
 
-import warnings
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,6 +12,7 @@ from ...model.arrays import Matrix, Vector
 from ...model.moments import Moments, Rule, Scorer, Verdicts
 from .sums import moments_from_sums, sums_shape
 
+PATH = "fused"
 THREADS = (256, 128, 64)
 MOST_BLOCKS = 132 * 12  # whole waves on an H100, whether 2, 3, 4 or 6 blocks share a processor
 _SHARED_CELLS = 48 * 1024 // 8  # what every CUDA device gives a block unasked
@@ -63,8 +63,6 @@ def _places(height: int, side: int) -> tuple[Any, ...]:
 def _kernels(width: int, diagonal: bool) -> Any:
     from . import gpu_fused
 
-    # A small grid is as large as its rows allow.
-    warnings.filterwarnings("ignore", r"(?s).*Grid size \d+ will likely result")
     return gpu_fused.specialised(width, diagonal)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compute.device import DeviceSource
-from ...compute.kernels import gpu, gpu_launch
+from ...compute.kernels import gpu
 from ...compute.memory import MemorySource
 from ...model.moments import Assignment, Rule
 
@@ -21,6 +21,7 @@ _SHAPES = (
     (256, 3, True),
     (5, 16, True),
     (4, 20, False),
+    (9, 39, True),
 )
 
 
@@ -29,13 +30,12 @@ class Check(NamedTuple):
     n_columns: int
     diagonal: bool
     job: str  # an assignment rule's name, or "verdicts"
-    fused: bool
-    meant_fused: bool
+    path: str  # "fused" or "tiled", or "CuPy" if that failed
     difference: float  # from the CPU, as a share of the largest value
 
     @property
     def passed(self) -> bool:
-        return self.difference < _AGREEMENT and self.fused == self.meant_fused
+        return self.difference < _AGREEMENT and self.path != "CuPy"
 
 
 def check_gpu(
@@ -55,10 +55,10 @@ def check_gpu(
                 else source.summarize(scorer, Assignment(rule))
                 for source in (device, host)
             )
+            launch = gpu.launcher(*shape, rule)
             yield Check(
                 *shape,
                 job="verdicts" if rule is None else rule.name.lower(),
-                fused=gpu.is_fused(*shape, rule),
-                meant_fused=gpu_launch.plan(*shape, rule) is not None,
+                path=launch.PATH if launch else "CuPy",
                 difference=gpu.largest_difference(found, expected),
             )
