@@ -50,11 +50,14 @@ _WATCH = """() => { window.redrawn = new Promise((done, fail) => {
         watcher.disconnect();
         done(painted - clicked);
     };
-    const watcher = new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => {
+    const note = () => requestAnimationFrame(() => setTimeout(() => {
         painted = performance.now();
         clearTimeout(calm);
         if (clicked) calm = setTimeout(finish, 600);
-    })));
+    }));
+    // A table's canvas holds a copy for screen readers, which follows the picture after a pause.
+    const seen = ({ target }) => !target.parentElement?.closest("canvas");
+    const watcher = new MutationObserver(changes => changes.some(seen) && note());
     watcher.observe(document.body, { subtree: true, childList: true, attributes: true });
 }) }"""
 

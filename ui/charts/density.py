@@ -15,7 +15,7 @@ from .mixture import Array, ellipse, ellipse_traces, point_trace, shown_rows
 
 MIXTURE, KERNELS, SINGLE = style.colour(0), style.colour(1), style.colour(3)
 _LEVELS = 9
-_MOST_POINTS = 300  # more would bury the contours, and each costs the browser
+_MOST_POINTS = 300  # more would bury the contours
 
 
 def grid_frame(

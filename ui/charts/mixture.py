@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -16,7 +15,7 @@ from . import style
 Array = NDArray[np.float64]
 
 MOST_POINTS = 4000
-_SVG_POINTS = 1500
+_FEW_POINTS = 1500
 _SHADES = 24  # of a blended colour's channel; few enough for a colour scale
 _TURN = np.linspace(0, 2 * np.pi, 65)
 
@@ -52,12 +51,6 @@ def ellipse_traces(
 
     With `only`, the other components are left out, and these keep their colours and numbers.
     """
-    return [go.Scatter(each) for each in _ellipse_parts(mixture, coverage, numbered, only)]
-
-
-def _ellipse_parts(
-    mixture: engine.Mixture, coverage: float, numbered: bool, only: Sequence[int] | None
-) -> list[dict[str, Any]]:
     kept = list(range(mixture.n_components) if only is None else only)
     outlines, matrices = [], mixture.matrices
     for k in kept:
@@ -90,7 +83,7 @@ def _ellipse_parts(
         "hoverinfo": "text",
         "showlegend": False,
     }
-    return [*outlines, means]
+    return [go.Scatter(each) for each in (*outlines, means)]
 
 
 def shown_rows(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:
@@ -100,7 +93,7 @@ def shown_rows(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
-def point_trace(points: Array, shares: Array | None = None) -> go.Scatter | go.Scattergl:
+def point_trace(points: Array, shares: Array | None = None) -> go.Scatter:
     """Points of shape (N, 2), each in the components' colours blended by its `shares` (N, K)."""
     marker: dict[str, object] = {"color": style.NEUTRAL}
     if shares is not None and len(points):
@@ -109,12 +102,11 @@ def point_trace(points: Array, shares: Array | None = None) -> go.Scatter | go.S
         distinct, index = np.unique(blends @ [1 << 16, 1 << 8, 1], return_inverse=True)
         scale = [f"#{int(each):06x}" for each in (*distinct, distinct[-1])]
         marker = {"color": index, "colorscale": scale, "cmin": 0, "cmax": len(distinct)}
-    few = len(points) <= _SVG_POINTS
-    return (go.Scatter if few else go.Scattergl)(
+    return go.Scatter(
         x=points[:, 0],
         y=points[:, 1],
         mode="markers",
-        marker={"size": 6 if few else 4, "opacity": 0.75, **marker},
+        marker={"size": 6 if len(points) <= _FEW_POINTS else 4, "opacity": 0.75, **marker},
         hovertemplate="%{x:.4g}, %{y:.4g}<extra></extra>",
         showlegend=False,
     )
@@ -164,10 +156,7 @@ def mixture_chart(
         figure.add_trace(point_trace(points, shares))
     if flat:
         numbered = numbered and flat.n_components <= 12
-        # WebGL lies over SVG whatever the order, so many points would bury the means.
-        kind = "scatter" if len(points) <= _SVG_POINTS else "scattergl"
-        parts = _ellipse_parts(flat, coverage, numbered, only)
-        figure.add_traces([part | {"type": kind} for part in parts])
+        figure.add_traces(ellipse_traces(flat, coverage, numbered=numbered, only=only))
     if len(shown) < len(rows):
         note = t("charts.sample", shown=len(shown), rows=len(rows))
         corner = {"x": 1, "y": 0, "xref": "paper", "yref": "paper"}

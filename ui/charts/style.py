@@ -20,6 +20,7 @@ PALETTE = (
 NEUTRAL = "#858b96"
 _INK = "#808080"
 _GOLDEN = 0.381966
+_CLOUD_POINTS = 50
 
 
 def colour(k: int) -> str:
@@ -79,10 +80,26 @@ def _merged(usual: Any, given: Any) -> Any:
     return usual | {key: _merged(usual.get(key), value) for key, value in given.items()}
 
 
+def _is_cloud(trace: dict[str, Any]) -> bool:
+    """Whether it is many plain dots, of one colour or numbered along a scale from 0."""
+    marker = trace.get("marker", {})
+    return (
+        (trace["type"], trace.get("mode")) == ("scatter", "markers")
+        and len(trace["x"]) >= _CLOUD_POINTS
+        and marker.get("symbol", "circle") == "circle"
+        and "line" not in marker
+        and isinstance(marker.get("size"), int)
+        and (isinstance(marker.get("color"), str) or marker.get("cmin") == 0)
+    )
+
+
 def specification(made: go.Figure) -> dict[str, Any]:
     """What plotly.js is given: the figure, with the look that all axes share."""
     data, layout = [trace.to_plotly_json() for trace in made.data], made.layout.to_plotly_json()
     layout.pop("template", None)
+    for trace in filter(_is_cloud, data):
+        # plot.js draws the points. Plotly still has them for its ranges, legend and hover labels.
+        trace["meta"], trace["marker"]["maxdisplayed"] = "cloud", 1
     axis = {"gridcolor": translucent(NEUTRAL, 0.2), "ticks": "", "zeroline": False}
     for name, given in layout.items():
         if name.startswith(("xaxis", "yaxis")):
