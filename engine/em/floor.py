@@ -9,6 +9,7 @@ from ..model.mixture import as_stack
 
 # Below this share of a component's own variance, float64 cannot keep its matrix positive definite.
 _RESOLUTION = 1e-14
+_TOUCHING = 1 - 1e-10  # of the floor: a covariance that clears this much rests on it
 
 
 def bound(covariances: Floats, floor: Vector) -> tuple[Floats, bool]:
@@ -22,8 +23,9 @@ def bound_stack(covariances: Stack, floor: Vector) -> tuple[Stack, bool]:
     bounded, scratch, changed = covariances.copy(), covariances.copy(), False
     for k in range(len(bounded)):
         if not _clears(scratch[k], floor):
-            _lift(bounded[k], floor)
-            changed = True
+            scratch[k], changed = bounded[k], True
+            if not _clears(scratch[k], _TOUCHING * floor) or len(bounded[k]) == 1:
+                _lift(bounded[k], floor)
     return bounded, changed
 
 
