@@ -50,25 +50,26 @@ def segment_map(
     return figure.add_annotation(text=note, showarrow=False, font_size=11, opacity=0.7, **corner)
 
 
-def _bars(
-    result: engine.analysis.Analysis, view: engine.analysis.View, j: int, **axes: str
-) -> list[go.Bar]:
-    """A histogram of one column, stacked by segment."""
+def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) -> dict[str, Any]:
+    """A histogram of one column, stacked by segment. One trace is drawn far sooner than K."""
     present = ~np.isnan(view.points[:, j])
     values, labels = view.points[present, j], view.labels[present]
     weights = result.weights[view.rows[present]]
     edges = _edges(values, int(np.clip(1.5 * np.sqrt(weights.sum()), 5, 60)))
-    return [
-        go.Bar(
-            x=(edges[1:] + edges[:-1]) / 2,
-            y=np.histogram(values[labels == k], edges, weights=weights[labels == k])[0],
-            marker={"color": style.colour(k), "line": {"width": 0}},
-            name=_label(title),
-            hovertemplate="%{y:.4g}",
-            **axes,
-        )
-        for k, title in enumerate(result.model.titles)
-    ]
+    counts = np.histogram2d(labels, values, (np.arange(result.k + 1), edges), weights=weights)[0]
+    segments, bins = np.nonzero(counts)
+    colours = {"colorscale": style.colours(result.k + 1), "cmin": 0, "cmax": result.k}
+    return {
+        "type": "bar",
+        "x": (edges[bins] + edges[bins + 1]) / 2,
+        "y": counts[segments, bins],
+        "base": (counts.cumsum(axis=0) - counts)[segments, bins],
+        "width": 0.95 * (edges[1] - edges[0]),
+        "marker": {"color": segments, **colours, "line": {"width": 0}},
+        "hovertext": np.array([_label(title) for title in result.model.titles])[segments],
+        "customdata": counts[segments, bins],
+        "hovertemplate": "%{hovertext}: %{customdata:.4g}<extra></extra>",
+    }
 
 
 def _edges(values: np.ndarray, most: int) -> np.ndarray:
@@ -85,8 +86,8 @@ def _edges(values: np.ndarray, most: int) -> np.ndarray:
 def histogram(result: engine.analysis.Analysis) -> go.Figure:
     view = engine.analysis.column_view(result, most=200_000)
     titles = axis_title(result.model.features[0]), t("analyze.chart.rows")
-    figure = style.figure(*titles, height=480, barmode="stack", bargap=0.05, showlegend=False)
-    return figure.add_traces(_bars(result, view, 0))
+    figure = style.figure(*titles, height=480, showlegend=False)
+    return figure.add_trace(_bars(result, view, 0))
 
 
 def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Figure:
@@ -110,12 +111,10 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
             )
             layout[f"xaxis{panel}"]["range"] = _span(view, across)
             if across == down:
-                traces += [
-                    bar.update(showlegend=not panel) for bar in _bars(result, view, down, **axes)
-                ]
+                traces.append(_bars(result, view, down) | axes)
                 continue
             layout[f"yaxis{panel}"]["range"] = _span(view, down)
-            quiet = {"type": "scatter", "showlegend": False, "hoverinfo": "skip", **axes}
+            quiet = {"type": "scatter", "hoverinfo": "skip", **axes}
             x, y = view.points[shown][:, [across, down]].T
             traces.append({"x": x, "y": y, "mode": "markers", "marker": marker, **quiet})
             flat = view.outlines.marginal([across, down])
@@ -123,14 +122,16 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
                 x, y = ellipse(mean, spread).T
                 line = {"color": style.colour(k), "width": 1.5}
                 traces.append({"x": x, "y": y, "mode": "lines", "line": line, **quiet})
-    legend = {
-        "orientation": "v",
-        "x": 1,
-        "xanchor": "right",
-        "yanchor": "top",
-        "traceorder": "normal",
+    key = "<br>".join(
+        f'<span style="color:{style.colour(k)}">■</span> {_label(title)}'
+        for k, title in enumerate(result.model.titles)
+    )
+    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "align": "left"}
+    layout |= {
+        "annotations": [{"text": key, "showarrow": False, **corner}],
+        "showlegend": False,
+        "margin": {"l": 72, "b": 57},
     }
-    layout |= {"legend": legend, "margin": {"l": 72, "b": 57}, "barmode": "stack", "bargap": 0.05}
     return style.figure(height=max(490, 122 * count), **layout).add_traces(traces)
 
 

@@ -96,7 +96,7 @@ def boundary_chart(
         z=(excess.reshape(len(axes[1]), -1).clip(-1e6, 1e6) + 1e-12).astype(np.float32),
         contours={"start": 0, "end": 0.5, "size": 1},
         colorscale=[clear, tint],
-        line={"color": colour, "width": 2},
+        line={"color": colour, "width": 2, "smoothing": 0},
         showscale=False,
         hoverinfo="skip",
     )

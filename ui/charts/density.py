@@ -48,7 +48,7 @@ def contour_chart(
         z=np.sqrt(heights / top).astype(np.float32),
         contours={"start": 1 / _LEVELS, "end": 1, "size": 1 / _LEVELS},
         colorscale=[style.translucent(colour, opacity) for opacity in (0, 0.16, 0.3, 0.5)],
-        line={"color": style.translucent(colour, 0.6), "width": 0.7},
+        line={"color": style.translucent(colour, 0.6), "width": 0.7, "smoothing": 0},
         showscale=False,
         hoverinfo="skip",
     )
