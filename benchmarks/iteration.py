@@ -1,6 +1,7 @@
 """One EM iteration beside scikit-learn, and beside gmmx, pomegranate and mclust on request."""
 
 import argparse
+import statistics
 
 from threadpoolctl import threadpool_info
 
@@ -9,6 +10,7 @@ import engine
 from . import peers
 from .synthetic import blobs
 
+_ROUNDS = 3
 HEADLINE = [
     (500, 2, 3),
     (100_000, 2, 5),
@@ -31,8 +33,10 @@ def compare(
     for rows, columns, components in shapes:
         table, centres = blobs(rows, columns, components, spread)
         means = centres + 0.3
-        own = peers.ours(table, means, family)
-        times = (peers.PEERS[name](table, means, family) for name in names)
+        # A shared machine's speed drifts, so the libraries take turns.
+        timers = [peers.ours, *(peers.PEERS[name] for name in names)]
+        rounds = [[timer(table, means, family) or 0 for timer in timers] for _ in range(_ROUNDS)]
+        own, *times = map(statistics.median, zip(*rounds, strict=True))
         cells = [f"{time * 1e3:.3g} ms, {time / own:.1f}×" if time else "absent" for time in times]
         print(
             f"| {rows:,} × {columns}, {components} | {own * 1e3:.3g} | {' | '.join(cells)} |",

@@ -87,7 +87,7 @@ def gmmx(rows: Matrix, means: Matrix, family: str) -> float | None:
     return per_iteration(run)
 
 
-def pomegranate(rows: Matrix, means: Matrix, family: str) -> float | None:
+def pomegranate(rows: Matrix, means: Matrix, family: str, device: str = "cpu") -> float | None:
     if family != "full" or not find_spec("pomegranate"):
         return None
     import torch
@@ -95,12 +95,12 @@ def pomegranate(rows: Matrix, means: Matrix, family: str) -> float | None:
     from pomegranate.gmm import GeneralMixtureModel
 
     torch.set_default_dtype(torch.float64)
-    tensor, identity = torch.from_numpy(rows), torch.eye(rows.shape[1])
+    tensor, identity = torch.from_numpy(rows).to(device), torch.eye(rows.shape[1])
 
     def run(count: int) -> None:
         parts = [Normal(torch.tensor(mean), identity.clone(), check_data=False) for mean in means]
         model = GeneralMixtureModel(parts, max_iter=count, tol=-np.inf, check_data=False)
-        model.fit(tensor)
+        float(model.to(device).fit(tensor).priors.sum())  # waits for the device
 
     return per_iteration(run)
 
