@@ -26,7 +26,7 @@ def choose_columns(dataset: engine.datasets.Dataset, names: list[str]) -> tuple[
     labels = {str(number): name for number, name in enumerate(names, 1)}
     first, second = (str(index + 1) for index in dataset.view or (0, 1))
     second = NO_COLUMN if second == first else second
-    with st.expander(t("density.columns"), expanded=len(names) > 2):
+    with controls.Fold("density.columns", expanded=len(names) > 2):
         x = controls.control(Choice("x", first, tuple(labels), text="density.x"), labels=labels)
         y = controls.control(
             Choice("y", second, (*labels, NO_COLUMN), text="density.y"), labels=labels

@@ -47,7 +47,7 @@ def below(runs: tuple[Run, ...]) -> None:
         quick = dataset.rows.size * recipe.n_components <= MOST_RIVALLED
         rivals = [best_kmeans(dataset, recipe.n_components)] if quick else []
         reports.show(reports.comparison(dataset, (*rivals, run)))
-    with st.expander(t("player.start_values")):
+    with controls.Fold("player.start_values"):
         starts.text_boxes()
 
 

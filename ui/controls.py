@@ -5,6 +5,7 @@ link, the Back button and a guided experiment all restore a page in the same way
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -17,6 +18,34 @@ from .fields import Choice, Choices, Field, Flag, Real, Text, Whole, to_text
 from .text import has, language, md, t
 
 Value = TypeVar("Value")
+
+_in_shut_fold = ContextVar("in_shut_fold", default=False)
+
+
+class Fold:
+    """An expander, named by a text key. While it is shut, the controls in it are only read.
+
+    A browser would redraw them, unseen, on every action. The price is that opening it runs the
+    page again, so a page in the middle of long work should not be `lazy`.
+    """
+
+    def __init__(self, text: str, *, expanded: bool = False, lazy: bool = True) -> None:
+        self._box = st.expander(
+            t(text),
+            expanded,
+            key=f"fold-{text}-{expanded}",
+            on_change="rerun" if lazy else "ignore",
+        )
+        self.is_shut = self._box.open is False
+
+    def __enter__(self) -> "Fold":
+        self._box.__enter__()
+        self._token = _in_shut_fold.set(self.is_shut)
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        _in_shut_fold.reset(self._token)
+        self._box.__exit__(*failure)
 
 
 def read(field: Field[Value], **changes: Any) -> Value:
@@ -59,6 +88,8 @@ def control(
     """
     field = replace(field, **changes) if changes else field
     value = read(field)
+    if _in_shut_fold.get():
+        return value
     key = f"{field.id}-{language()}"  # a browser knows an option by its label
 
     def moved() -> None:
@@ -167,9 +198,9 @@ def recipe_controls(
 
     draw(shown)
     if advanced:
-        with st.expander(t("settings.stop_rules")):
+        with Fold("settings.stop_rules"):
             draw(settings.STOP_RULES)
-        with st.expander(t("settings.remedies")):
+        with Fold("settings.remedies"):
             draw((*settings.REMEDIES, settings.RESTARTS, settings.PRINCIPAL))
     for field in settings.RECIPE.values():
         if field.id not in values:

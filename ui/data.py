@@ -9,7 +9,7 @@ import engine
 
 from . import settings
 from .charts.mixture import column_names
-from .controls import control, read, write
+from .controls import Fold, control, read, write
 from .fields import Choice, Field, Numbers
 from .text import t
 
@@ -69,7 +69,7 @@ def picker(default: str = settings.DATA.default, *, folded: bool = True) -> Data
         labels={CUSTOM: t("settings.own_data", title=mine.title)} if mine and mine.title else None,
         also=dict.fromkeys(id for id in OF_ONE_DATASET if id != settings.DATA.id),
     )
-    with st.expander(t("settings.data_options")) if folded else st.container():
+    with Fold("settings.data_options") if folded else st.container():
         for field in _fields(name):
             if not isinstance(field, Numbers):
                 control(field, also={settings.DATA.id: name})

@@ -90,7 +90,7 @@ RECIPE: dict[str, Field[Any]] = {
 }
 _ZERO_IS_NONE = ("frozen_sigma", "n_principal", "concentration")
 
-STOP_RULES = (MAX_ITER, TOL, PARAMETER_TOL)
+STOP_RULES: tuple[Field[Any], ...] = (MAX_ITER, TOL, PARAMETER_TOL)
 REMEDIES = (FLOOR, RIDGE, MIN_VARIANCE, MIN_WEIGHT, RESEED)
 
 

@@ -1,8 +1,13 @@
 """The /analyze page, without a browser."""
 
+import numpy as np
+import pandas as pd
 import pytest
 
+import engine
 from tests.support.app import change, charts, open_page, run, setting
+from ui.charts import style
+from ui.charts.analysis import histogram
 
 VIEWS = ("segments", "profiles", "pairs", "rows", "checks", "files", "score")
 QUICK = {"max_k": 4, "family": "full"}
@@ -75,3 +80,16 @@ def test_a_saved_model_scores_a_file(request):
     upload(app, request.path.with_name("model-v1.json").read_bytes(), "m.json", 1, "main")
     sizes = next(frame.value for frame in app.dataframe if "Share" in frame.value)
     assert sizes[["Segment", "Rows"]].to_numpy().tolist() == [["1 young", 1], ["2 old", 2]]
+
+
+def test_a_histogram_stacks_each_row_once_in_its_segments_colour():
+    rng = np.random.default_rng(0)
+    values = np.concatenate([rng.normal(0, 1, 300), rng.normal(4, 1, 200)])
+    result = engine.analyze(pd.DataFrame({"x": values}), n_components=2)
+    (bars,) = histogram(result).data
+    for segment, size in enumerate(result.sizes):
+        assert bars.y[bars.marker.color == segment].sum() == size
+        assert bars.marker.colorscale[segment][1] == style.colour(segment)
+    edges = np.append(np.unique(bars.x) - bars.width / 0.95 / 2, np.inf)
+    tops = pd.Series(bars.base + bars.y).groupby(bars.x).max()
+    assert tops.tolist() == np.histogram(values, edges)[0].tolist()

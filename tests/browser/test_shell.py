@@ -73,6 +73,36 @@ def test_a_turned_surface_keeps_its_view_when_the_data_change(visit):
     assert plot.evaluate(state)[1] != height
 
 
+def test_a_cloud_has_every_point_where_plotly_would_put_it_after_a_zoom_too(visit):
+    page = visit("/data?data=moons&n=200")
+    plot = page.locator(".js-plotly-plot").first
+    expected = """({ _fullData, _fullLayout: { xaxis, yaxis } }) => _fullData
+        .filter(trace => trace.meta === "cloud")
+        .flatMap(({ x, y }) => [...x].map((_, n) => `${xaxis.c2p(x[n])},${yaxis.c2p(y[n])}h0`))"""
+    seen = []
+    for _ in range(2):
+        paths = plot.locator(".cloud").evaluate_all("all => all.map(p => p.getAttribute('d'))")
+        seen.append(sorted("".join(paths).split("M")[1:]))
+        assert seen[-1] == sorted(plot.evaluate(expected))
+        plot.evaluate("node => Plotly.relayout(node, { 'xaxis.range': [0, 1] }).then(() => 0)")
+    assert len(seen[0]) == 200 and seen[0] != seen[1]
+
+
+def test_a_shut_fold_follows_the_link_and_stays_open_once_opened(visit):
+    page = visit("/selection?data=moons&n=100&k_max=2")
+    fold = page.get_by_test_id("stSidebar").get_by_test_id("stExpander").first
+    points = page.locator(".st-key-plot-fit .js-plotly-plot")
+    assert points.evaluate("node => node.data[0].x.length") == 100
+    expect(fold.get_by_test_id("stSlider")).to_have_count(0)
+    fold.locator("summary").click()
+    rows = fold.locator("[role=slider], input[type=range]").first
+    rows.press("ArrowRight")
+    page.wait_for_url(lambda url: "n=100&" not in url)
+    expect(settle(page).get_by_test_id("stSlider").first).to_be_visible()
+    expect(fold.get_by_test_id("stSlider").first).to_be_visible()
+    assert points.evaluate("node => node.data[0].x.length") == int(query(page)["n"])
+
+
 def test_a_chart_follows_the_width_of_its_place(visit):
     page = visit("/selection?k_max=4")
     for width in (1700, 1000):

@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
+from ui import controls
 from ui.fields import to_text
 from ui.plots import COMPONENT
 
@@ -17,6 +18,10 @@ ROOT = Path(__file__).resolve().parents[2]
 manifest_scanner.scan_component_manifests = functools.cache(
     manifest_scanner.scan_component_manifests
 )
+
+# No browser opens a fold here, so all of them draw their controls.
+_fold = controls.Fold.__init__
+controls.Fold.__init__ = lambda self, text, **look: _fold(self, text, **look | {"lazy": False})
 
 
 def open_page(name, lang="en", **values):

@@ -37,10 +37,13 @@ def show() -> None:
         fields = (settings.K, settings.COVARIANCE, settings.START, settings.SEED)
         recipe = controls.recipe_controls(
             dataset,
-            (*fields, settings.BATCH, settings.RATE, *settings.STOP_RULES),
+            (*fields, settings.BATCH, settings.RATE),
             advanced=False,
             start="random_from_data",
         )
+        with controls.Fold("settings.stop_rules"):
+            for field in settings.STOP_RULES:
+                controls.control(field)
         dataset = data.view_controls(dataset)
     racers = tuple(name for name in RACERS.options if name in chosen)
     with feedback.progress(t("algorithms.racing")) as report:

@@ -69,8 +69,9 @@ def show() -> None:
     if st.button(t("shell.open_in_player"), "to-player", icon=":material/play_circle:"):
         recipe = settings.recipe_from({settings.COVARIANCE.id: shown.covariance_type}, dataset)
         open_in_player(None, shown.mixture, recipe)
-    with st.expander(t("selection.table")):
-        st.dataframe(_table(selection, names), hide_index=True)
+    with controls.Fold("selection.table") as fold:
+        if not fold.is_shut:
+            st.dataframe(_table(selection, names), hide_index=True)
     with st.expander(t("selection.explain")):
         st.markdown(t("selection.criteria_help"))
 
