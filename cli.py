@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             epilog=f"other commands, each with its own --help:\n{others}",
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
+    parser.suggest_on_error = True
     command = importlib.import_module(module)
     command.add_arguments(parser)
     try:

@@ -12,10 +12,7 @@ import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+from typing import Any
 
 _LIGHT_BYTES, _LIGHT_SECONDS = 4_000_000, 0.5
 _SAMPLED = 8
@@ -60,7 +57,9 @@ _light, _heavy = _Shelf(60_000_000), _Shelf(200_000_000)
 _underway: dict[Hashable, _Underway] = {}
 
 
-def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def cached[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Remember results by the arguments, which must be hashable; `progress=` is left out.
 
     An argument with a `cache_key` (a Dataset) counts by that alone, and is not kept alive.

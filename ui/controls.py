@@ -7,7 +7,7 @@ link, the Back button and a guided experiment all restore a page in the same way
 from collections.abc import Callable, Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -16,8 +16,6 @@ import engine
 from . import settings
 from .fields import Choice, Choices, Field, Flag, Real, Text, Whole, to_text
 from .text import has, language, md, t
-
-Value = TypeVar("Value")
 
 _in_shut_fold = ContextVar("in_shut_fold", default=False)
 
@@ -38,7 +36,7 @@ class Fold:
         )
         self.is_shut = self._box.open is False
 
-    def __enter__(self) -> "Fold":
+    def __enter__(self) -> Fold:
         self._box.__enter__()
         self._token = _in_shut_fold.set(self.is_shut)
         return self
@@ -48,7 +46,7 @@ class Fold:
         self._box.__exit__(*failure)
 
 
-def read(field: Field[Value], **changes: Any) -> Value:
+def read[Value](field: Field[Value], **changes: Any) -> Value:
     """A setting's value, with no control. A bad value in the link is dropped, with a message."""
     field = replace(field, **changes) if changes else field
     if (text := st.query_params.get(field.id)) is None:
@@ -72,7 +70,7 @@ def write(values: Mapping[str, Any]) -> None:
         st.session_state["written"] = after
 
 
-def control(
+def control[Value](
     field: Field[Value],
     *,
     labels: Mapping[str, str] | None = None,
@@ -174,7 +172,7 @@ _WIDGETS: dict[type, Callable[..., None]] = {
 
 
 def recipe_controls(
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     shown: Iterable[Field[Any]] = (
         *(settings.K, settings.COVARIANCE, settings.START, settings.SEED, settings.ALGORITHM),
     ),

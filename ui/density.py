@@ -60,7 +60,7 @@ class Study:
 
 
 @cached
-def ground_of(dataset: "engine.datasets.Dataset", columns: tuple[int, ...], seed: int) -> Ground:
+def ground_of(dataset: engine.datasets.Dataset, columns: tuple[int, ...], seed: int) -> Ground:
     split = engine.density.split(dataset.rows[:, columns], seed, dataset.weights)
     rows = np.vstack([split.training, split.held_out])
     axes = engine.density.grid_axes(rows, 500 if len(columns) == 1 else 75)

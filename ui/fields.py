@@ -5,13 +5,10 @@ A field's wording is in the catalogues under `text` (by default "settings.ID"): 
 """
 
 from dataclasses import KW_ONLY, dataclass
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
-class Field(Generic[Value]):
+class Field[Value]:
     id: str
     default: Value
     _: KW_ONLY

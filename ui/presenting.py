@@ -51,7 +51,7 @@ def buttons() -> None:
     )
 
 
-def enlarge(figure: "Figure") -> None:
+def enlarge(figure: Figure) -> None:
     axes = {"tickfont": _CHART_TYPE, "title": {"font": _CHART_TYPE}}
     figure.update_layout(font=_CHART_TYPE, legend_font=_CHART_TYPE)
     figure.update_xaxes(axes).update_yaxes(axes)

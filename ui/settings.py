@@ -105,7 +105,7 @@ def data_fields(name: str) -> dict[str, Field[Any]]:
     return {option: replace(DATA_OPTIONS[option], default=defaults[option]) for option in defaults}
 
 
-def dataset_from(values: Values) -> "engine.datasets.Dataset":
+def dataset_from(values: Values) -> engine.datasets.Dataset:
     name = value_of(DATA, values)
     options = {option: value_of(field, values) for option, field in data_fields(name).items()}
     return _make(
@@ -116,7 +116,7 @@ def dataset_from(values: Values) -> "engine.datasets.Dataset":
 _make = cached(engine.datasets.make)
 
 
-def recipe_from(values: Values, dataset: "engine.datasets.Dataset") -> engine.Recipe:
+def recipe_from(values: Values, dataset: engine.datasets.Dataset) -> engine.Recipe:
     """K, unless the values give it, is the number of groups in the data set."""
     values = {K.id: min(dataset.n_components, K.high), **values}
     chosen = {name: value_of(field, values) for name, field in RECIPE.items()}

@@ -117,11 +117,11 @@ def is_dark() -> bool:
     return st.context.theme.type == "dark"
 
 
-def chart(figure: "Figure", key: str) -> None:
+def chart(figure: Figure, key: str) -> None:
     plots.show(figure, key)
 
 
-def chooser(figure: "Figure", key: str, *ids: str) -> None:
+def chooser(figure: Figure, key: str, *ids: str) -> None:
     """A chart on which a click writes the point's `customdata`, a list, to these settings."""
     plots.show(figure, key, lambda values: write(dict(zip(ids, values, strict=False))))
 

@@ -3,8 +3,6 @@
 The file is held in the visitor's session, since Streamlit forgets an upload on a page switch.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

@@ -142,7 +142,7 @@ def clip_to_name() -> Clip | None:
     return _decoded(sound.getvalue(), sound.name) if sound else None
 
 
-def verdict(found: "engine.speakers.Identification") -> None:
+def verdict(found: engine.speakers.Identification) -> None:
     st.subheader(md("voices.verdict", name=label(found.name)), anchor=False)
     if len(found.names) > 1:
         st.caption(md("voices.margin", margin=found.margin, frames=len(found.frame_scores)))

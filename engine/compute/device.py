@@ -1,7 +1,7 @@
 """Rows on the GPU. They go there once and stay; those with no room are sent again each pass."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from ..model.arrays import Labels, Matrix
 from ..model.moments import SOFT, Assignment, Moments, Scorer, Verdicts
@@ -10,8 +10,6 @@ from .kernels import cpu, gpu
 from .memory import MemorySource
 from .parts import Part, evaluate_parts, summarize_parts
 from .source import LocalSource, block_rows, rows_in
-
-Result = TypeVar("Result")
 
 DEVICES = ("auto", "cpu", "gpu")
 _BLOCK_CELLS = 1 << 25  # 256 MB
@@ -89,7 +87,7 @@ class DeviceSource(LocalSource):
             return self.host.verdicts(scorer, probabilities)
         return self._each_block(lambda block: evaluate_parts(block.parts, scorer, probabilities))
 
-    def _each_block(self, work: Callable[[_Block], Result]) -> Iterator[Result]:
+    def _each_block[Result](self, work: Callable[[_Block], Result]) -> Iterator[Result]:
         start = 0
         while start < self.n_rows:
             if (done := self._attempt(work, start)) is None:
@@ -98,7 +96,9 @@ class DeviceSource(LocalSource):
                 result, start = done
                 yield result
 
-    def _attempt(self, work: Callable[[_Block], Result], start: int) -> tuple[Result, int] | None:
+    def _attempt[Result](
+        self, work: Callable[[_Block], Result], start: int
+    ) -> tuple[Result, int] | None:
         """The result for the block at `start`, and its end. None if the GPU ran out of memory."""
         if self._crowded_out:
             stop = min(start + block_rows(self.n_columns), self.n_rows)

@@ -16,11 +16,9 @@ import threading
 import typing
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import platformdirs
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Work is counted in estimated seconds of the Python path.
 _WORTH_LOADING = 0.01
@@ -40,7 +38,7 @@ _active = _preparing = False
 _work_done = 0.0
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """Run `function` compiled once that is possible. Its annotations give the signature."""
 
     native: Callable[..., Any] | None = None
@@ -60,17 +58,17 @@ def compiled(function: Function) -> Function:
     return typing.cast(Function, call)
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """Let compiled functions call `function`."""
     return replaces(function)(function)
 
 
-def in_place(function: Function) -> Function:
+def in_place[Function: Callable[..., Any]](function: Function) -> Function:
     """`inlined`, for a function that makes no array. It is spared numba's reference counting."""
     return replaces(function, allocates=False)(function)
 
 
-def replaces(
+def replaces[Function: Callable[..., Any]](
     original: Callable[..., Any], allocates: bool = True
 ) -> Callable[[Function], Function]:
     """Make compiled functions call the decorated function wherever they name `original`."""
@@ -82,7 +80,7 @@ def replaces(
     return declare
 
 
-def choose(function: Function, work: float) -> Function:
+def choose[Function: Callable[..., Any]](function: Function, work: float) -> Function:
     """A `compiled` function, made to compile now if its Python path would be too slow."""
     forced = use_compiled(work) and not _active
     return typing.cast(Function, function.load() if forced else function)  # type: ignore[attr-defined]

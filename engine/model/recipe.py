@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from numbers import Integral, Real
-from typing import TypeAlias
 
 import numpy as np
 
@@ -31,7 +30,7 @@ _LEAST_WHOLE = {
 _NOT_NEGATIVE = ("tol", "parameter_tol", "ridge", "min_variance", "min_weight")
 _POSITIVE = ("learning_rate", "concentration", "frozen_sigma")
 
-RandomState: TypeAlias = "int | np.random.RandomState | np.random.Generator | None"
+type RandomState = int | np.random.RandomState | np.random.Generator | None
 
 
 def seed_of(state: RandomState) -> int:

@@ -18,7 +18,7 @@ _HEIGHT = 370
 @cached
 def run_pruning(
     dataset: data.Dataset, recipe: engine.Recipe, progress: engine.Progress
-) -> "engine.studies.Pruning":
+) -> engine.studies.Pruning:
     return engine.studies.prune(dataset.rows, recipe, weights=dataset.weights, progress=progress)
 
 

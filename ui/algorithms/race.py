@@ -24,7 +24,7 @@ _NEAR = 0.5  # of the best log-likelihood
 @cached
 def run_race(
     dataset: data.Dataset, recipe: engine.Recipe, racers: tuple[str, ...], progress: engine.Progress
-) -> "engine.studies.Race":
+) -> engine.studies.Race:
     return engine.studies.race(
         dataset.rows, recipe, racers, weights=dataset.weights, progress=progress
     )
@@ -67,7 +67,7 @@ def show() -> None:
         shell.chart(dataset_chart(dataset, mixture, height=330, most=_SHOWN_ROWS), "fit")
 
 
-def _standings(race: "engine.studies.Race") -> None:
+def _standings(race: engine.studies.Race) -> None:
     """The table, which is also the charts' legend."""
     rows = []
     for algorithm, lane in race.lanes.items():

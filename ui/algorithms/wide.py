@@ -74,7 +74,7 @@ def _name(model: str) -> str:
     return t(f"algorithms.models.{model}")
 
 
-def _scores(trials: Mapping[str, "engine.studies.Trial"]) -> None:
+def _scores(trials: Mapping[str, engine.studies.Trial]) -> None:
     rows = [
         {
             t("settings.cov.label"): _name(name),

@@ -3,8 +3,6 @@
 Columns stand in the URL by their position, so a link never holds a visitor's text.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """The views that explain the segments, and those that test them."""
 
-from __future__ import annotations
-
 import pandas as pd
 import streamlit as st
 

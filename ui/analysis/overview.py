@@ -1,7 +1,5 @@
 """The first screen: the segments, their map, and what was decided on the way."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 import engine

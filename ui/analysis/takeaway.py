@@ -1,7 +1,5 @@
 """The files to take away, and scoring a new file with a model."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import PurePath
 

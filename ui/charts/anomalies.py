@@ -123,8 +123,8 @@ def order_chart(
 
 
 def curves_chart(
-    curves: Mapping[str, "engine.anomalies.Curves"],
-    outcome: "engine.anomalies.Outcome",
+    curves: Mapping[str, engine.anomalies.Curves],
+    outcome: engine.anomalies.Outcome,
     height: int,
 ) -> go.Figure:
     """ROC beside precision–recall. A dot marks where the density's threshold stands."""
@@ -156,7 +156,7 @@ def _share_axis(name: str, anchor: str) -> dict[str, Any]:
     return {"title": title, "anchor": anchor, **shares}
 
 
-def _curve(method: str, curve: "engine.anomalies.Curves", x: str, y: str) -> dict[str, Any]:
+def _curve(method: str, curve: engine.anomalies.Curves, x: str, y: str) -> dict[str, Any]:
     # The top ranks are where a curve bends, so they are thinned least.
     kept = np.unique(np.geomspace(1, len(curve.recall), _CURVE_POINTS).round().astype(int)) - 1
     return {

@@ -110,8 +110,8 @@ def curves_chart(
 
 
 def scores_chart(
-    mixtures: Mapping[int, "engine.density.Estimate"],
-    kernels: "engine.density.Estimate",
+    mixtures: Mapping[int, engine.density.Estimate],
+    kernels: engine.density.Estimate,
     chosen: int,
     height: int,
 ) -> go.Figure:

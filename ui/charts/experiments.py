@@ -27,7 +27,7 @@ class Picture(NamedTuple):
     legend: Callable[[], str] | None = None  # Markdown, shown once below its row
 
 
-def _dataset(reading: Reading) -> "engine.datasets.Dataset":
+def _dataset(reading: Reading) -> engine.datasets.Dataset:
     assert reading.dataset
     return reading.dataset
 
@@ -137,7 +137,7 @@ def climbs_chart(readings: Mapping[str, Reading], height: int) -> go.Figure:
     return figure.update_layout(showlegend=True)
 
 
-def _survey(reading: Reading) -> tuple["engine.studies.Survey", list[str], engine.Fit]:
+def _survey(reading: Reading) -> tuple[engine.studies.Survey, list[str], engine.Fit]:
     survey = reading.detail
     kinds = list(dict.fromkeys(run.recipe.start for run in survey.runs))
     return survey, kinds, survey.optima[0].runs[0]

@@ -165,7 +165,7 @@ def mixture_chart(
 
 
 def dataset_chart(
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     mixture: engine.Mixture | None = None,
     *,
     true_labels: bool = False,
@@ -190,16 +190,16 @@ def dataset_chart(
     )
 
 
-def column_names(dataset: "engine.datasets.Dataset") -> list[str]:
+def column_names(dataset: engine.datasets.Dataset) -> list[str]:
     """In the visitor's language, for a built-in data set."""
     return _translated(dataset, dataset.columns)
 
 
-def label_names(dataset: "engine.datasets.Dataset") -> list[str]:
+def label_names(dataset: engine.datasets.Dataset) -> list[str]:
     return _translated(dataset, dataset.label_names)
 
 
-def _translated(dataset: "engine.datasets.Dataset", names: Sequence[str]) -> list[str]:
+def _translated(dataset: engine.datasets.Dataset, names: Sequence[str]) -> list[str]:
     built_in = dataset.name in engine.datasets.CATALOGUE
     return [t(key) if built_in and has(key := f"charts.names.{name}") else name for name in names]
 

@@ -89,7 +89,7 @@ def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> go.Fig
 
 
 def rate_distortion(
-    points: Sequence["engine.pictures.CurvePoint"], shown: tuple[float, float], height: int
+    points: Sequence[engine.pictures.CurvePoint], shown: tuple[float, float], height: int
 ) -> go.Figure:
     """PSNR against bits a pixel, a line for each method, and a ring at the `shown` pair."""
     figure = style.figure(t("images.bits_per_pixel"), t("images.psnr_axis"), height=height)

@@ -28,12 +28,12 @@ def _room_for(labels: Iterable[str]) -> dict[str, int]:
     return {"l": 44 + max(sum(5 if each.isascii() else 13 for each in text) for text in labels)}
 
 
-def _runs_of(survey: "engine.studies.Survey", start: str) -> list[engine.Fit]:
+def _runs_of(survey: engine.studies.Survey, start: str) -> list[engine.Fit]:
     return [run for run in survey.runs if run.recipe.start == start]
 
 
 def climbs_chart(
-    survey: "engine.studies.Survey", starts: Sequence[str], shown: engine.Fit, height: int
+    survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit, height: int
 ) -> go.Figure:
     """Every run's climb, coloured by its kind of start, with the shown one in bold."""
 
@@ -62,7 +62,7 @@ def climbs_chart(
 
 
 def ends_chart(
-    survey: "engine.studies.Survey", starts: Sequence[str], shown: engine.Fit
+    survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit
 ) -> go.Figure:
     """A row of dots for each kind of start. Each dot's custom data is its run's number, from 1."""
     names, traces = [], []
@@ -100,7 +100,7 @@ def ends_chart(
     ).add_traces(traces)
 
 
-def race_chart(race: "engine.studies.Race", clock: str, height: int) -> go.Figure:
+def race_chart(race: engine.studies.Race, clock: str, height: int) -> go.Figure:
     """How far each algorithm is below the best likelihood, against "passes" or "seconds"."""
     best, traces = race.best, []
     for algorithm, lane in race.lanes.items():
@@ -154,7 +154,7 @@ def weights_chart(weights: np.ndarray, iteration: int, height: int) -> go.Figure
     ).add_traces(traces)
 
 
-def held_out_chart(trials: Mapping[str, "engine.studies.Trial"], height: int) -> go.Figure:
+def held_out_chart(trials: Mapping[str, engine.studies.Trial], height: int) -> go.Figure:
     """Each model's likelihood on the rows that it saw and on the others, joined by a line."""
     names = [t(f"algorithms.models.{name}") for name in trials]
     figure = style.figure(t("algorithms.per_row"), height=height, margin=_room_for(names))

@@ -105,7 +105,7 @@ def add_path(figure: go.Figure, means: Sequence[float], heights: Sequence[float]
     )
 
 
-def jensen_chart(found: "engine.lessons.Jensen", height: int) -> go.Figure:
+def jensen_chart(found: engine.lessons.Jensen, height: int) -> go.Figure:
     """The logarithm, and the chord between the two ratios."""
     figure = style.figure("u", height=height, showlegend=True)
     u, mean = np.geomspace(0.015, 0.7, 120), float(np.exp(found.log_of_mean))

@@ -63,7 +63,7 @@ def scores_chart(scores: NDArray[np.float64], names: Sequence[str], height: int)
     return figure
 
 
-def features_chart(found: "engine.speakers.Identification", height: int) -> go.Figure:
+def features_chart(found: engine.speakers.Identification, height: int) -> go.Figure:
     """On one time axis: the mel spectrogram, the MFCCs, and the speaker that each frame favours."""
     features, count = found.features, len(found.names)
     step = -(-len(features.rows) // _MOST_FRAMES)
@@ -125,7 +125,7 @@ def confusion_chart(counts: NDArray[np.int64], names: Sequence[str], height: int
     return figure
 
 
-def noise_chart(trial: "engine.speakers.NoiseTrial", chosen: int, height: int) -> go.Figure:
+def noise_chart(trial: engine.speakers.NoiseTrial, chosen: int, height: int) -> go.Figure:
     levels = [f"{level:.0%}" for level in engine.speakers.NOISE_LEVELS]
     figure = style.figure(
         t("voices.added"),

@@ -16,7 +16,7 @@ _PRESELECTED = 30
 
 
 @cached
-def _measurements(table: "engine.tables.Table") -> list[str]:
+def _measurements(table: engine.tables.Table) -> list[str]:
     """The number columns that are no identifiers, dates or codes; failing that, all of them."""
     aside = engine.analysis.reasons_to_set_aside(table)
     names = [name for name in table.number_columns if name not in aside] or table.number_columns
@@ -25,7 +25,7 @@ def _measurements(table: "engine.tables.Table") -> list[str]:
 
 @cached
 def _dataset(
-    table: "engine.tables.Table",
+    table: engine.tables.Table,
     columns: tuple[str, ...],
     label_column: str | None,
     progress: engine.Progress,

@@ -18,7 +18,7 @@ _FEWEST_BINNED = 30
 
 @dataclass(frozen=True, eq=False)
 class Backdrop:
-    plane: "engine.playback.Plane"
+    plane: engine.playback.Plane
     rows: NDArray[np.intp]  # (n,) the rows that are drawn
     source: engine.Source  # their cells
     points: Array  # (n, 2); with one column, the second number is a height within the histogram
@@ -36,7 +36,7 @@ class Backdrop:
         return [*found.tolist(), 0.0][:2]
 
 
-def columns_of(dataset: "engine.datasets.Dataset") -> Columns:
+def columns_of(dataset: engine.datasets.Dataset) -> Columns:
     """The one or two columns to draw, or None for the principal axes."""
     if len(dataset.columns) <= 2:
         return tuple(range(len(dataset.columns)))
@@ -44,7 +44,7 @@ def columns_of(dataset: "engine.datasets.Dataset") -> Columns:
 
 
 @cached
-def backdrop_of(dataset: "engine.datasets.Dataset", columns: Columns) -> Backdrop:
+def backdrop_of(dataset: engine.datasets.Dataset, columns: Columns) -> Backdrop:
     plane = engine.playback.plane_of(dataset.rows, columns, standardize=not dataset.same_units)
     rows = engine.playback.shown_rows(*dataset.rows.shape)
     cells = dataset.rows[rows]

@@ -47,7 +47,7 @@ def memory(key: str) -> dict[str, Any]:
 
 
 def mount(
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     runs: tuple[Run, ...],
     key: str,
     view: links.View,

@@ -20,9 +20,9 @@ Message = Mapping[str, Any]
 class Sketch:
     """The state that the visitor had in front of them."""
 
-    dataset: "engine.datasets.Dataset"
+    dataset: engine.datasets.Dataset
     mixture: engine.Mixture
-    plane: "engine.playback.Plane"
+    plane: engine.playback.Plane
 
     def on_plane(self, values: Any) -> Array:
         """The browser always reports two coordinates; a line uses the first."""

@@ -39,7 +39,7 @@ class Film:
 
 
 @cached
-def film_of(dataset: "engine.datasets.Dataset", columns: Columns, *runs: Run) -> Film:
+def film_of(dataset: engine.datasets.Dataset, columns: Columns, *runs: Run) -> Film:
     """The parameters go at every frame. Colours go at as many key frames as there is room for."""
     backdrop = backdrop_of(dataset, columns)
     truth = None if dataset.labels is None else dataset.labels[backdrop.rows]
@@ -98,7 +98,7 @@ def _add_run(
     arrays: dict[str, NDArray[Any]],
     suffix: str,
     run: Run,
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     backdrop: Backdrop,
 ) -> dict[str, Any]:
     reel = run.reel
@@ -120,7 +120,7 @@ def _add_run(
     }
 
 
-def _shapes(reel: "engine.playback.Reel", plane: "engine.playback.Plane") -> Array:
+def _shapes(reel: engine.playback.Reel, plane: engine.playback.Plane) -> Array:
     """(F, K, 7): weight, x, y, the covariance's xx, xy and yy, and ln of the density's peak."""
     mixtures, width = reel.mixtures, plane.axes.shape[1]
     shapes = np.full((len(mixtures), mixtures[-1].n_components, 7), np.nan)
@@ -137,7 +137,7 @@ def _shapes(reel: "engine.playback.Reel", plane: "engine.playback.Plane") -> Arr
     return shapes
 
 
-def _colours(reel: "engine.playback.Reel", frame: int, source: engine.Source) -> NDArray[np.uint32]:
+def _colours(reel: engine.playback.Reel, frame: int, source: engine.Source) -> NDArray[np.uint32]:
     """Four bytes a row: its responsibilities as a blend of colours, and its likeliest component."""
     labels, shares = reel.shares(frame, source)
     palette = np.pad(style.rgb(shares.shape[1]), ((0, 0), (0, 1))) + 0.5
@@ -150,8 +150,8 @@ def _matched(truth: NDArray[Any], labels: NDArray[Any], names: tuple[str, ...]) 
     """A different colour for each true label: where it can be, that of the component holding it."""
     count = max(len(names), int(truth.max()) + 1)
     size, known = max(count, int(labels.max()) + 1), truth >= 0
-    overlap = np.bincount(truth[known] * size + labels[known], minlength=count * size)
-    overlap, colours = overlap.reshape(count, size), [0] * count
+    tally = np.bincount(truth[known] * size + labels[known], minlength=count * size)
+    overlap, colours = tally.reshape(count, size), [0] * count
     for _ in range(count):
         label, colour = divmod(int(overlap.argmax()), size)
         colours[label] = colour
@@ -176,7 +176,7 @@ def _extent(backdrop: Backdrop, shapes: list[Array]) -> list[float]:
 
 
 @cached
-def inspection(dataset: "engine.datasets.Dataset", film: Film, row: int) -> tuple[Any, bytes]:
+def inspection(dataset: engine.datasets.Dataset, film: Film, row: int) -> tuple[Any, bytes]:
     """One row's arithmetic at every frame, in logarithms, as arrays that follow the film's own."""
     cells, arrays = dataset.rows[row], {}
     for number, run in enumerate(film.runs):

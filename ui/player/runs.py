@@ -31,13 +31,13 @@ class Start(NamedTuple):
     covs: str = ""
 
     @staticmethod
-    def of(mixture: engine.Mixture) -> "Start":
+    def of(mixture: engine.Mixture) -> Start:
         return Start(**engine.playback.mixture_to_text(mixture))
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    reel: "engine.playback.Reel"
+    reel: engine.playback.Reel
     fit: engine.Fit | None = None  # None for K-means
     notices: tuple[engine.Notice, ...] = ()
     cache_key: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -56,26 +56,26 @@ class Run:
         }
 
 
-def scale_of(dataset: "engine.datasets.Dataset") -> np.ndarray:
+def scale_of(dataset: engine.datasets.Dataset) -> np.ndarray:
     return source_of(dataset).profile.scale
 
 
 @cached
-def mixture_of(dataset: "engine.datasets.Dataset", start: Start) -> engine.Mixture | None:
+def mixture_of(dataset: engine.datasets.Dataset, start: Start) -> engine.Mixture | None:
     if not start.means.strip():
         return None
     return engine.playback.mixture_from_text(*start, scale_of(dataset))
 
 
 @cached
-def source_of(dataset: "engine.datasets.Dataset") -> engine.Source:
+def source_of(dataset: engine.datasets.Dataset) -> engine.Source:
     """Kept, so that a refit after a drag does not measure the columns again."""
     return engine.open_source(dataset.rows, dataset.weights)
 
 
 @cached
 def em_run(
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     recipe: engine.Recipe,
     start: Start,
     progress: engine.Progress | None = None,
@@ -95,7 +95,7 @@ def em_run(
 
 
 @cached
-def first_centres(dataset: "engine.datasets.Dataset", kind: str, k: int, seed: int) -> Start:
+def first_centres(dataset: engine.datasets.Dataset, kind: str, k: int, seed: int) -> Start:
     """Centres for K-means and EM to share. "best" is where the best of many K-means runs began."""
     source = source_of(dataset)
     if kind == "random_from_data":
@@ -110,7 +110,7 @@ def first_centres(dataset: "engine.datasets.Dataset", kind: str, k: int, seed: i
 
 @cached
 def twin_runs(
-    dataset: "engine.datasets.Dataset",
+    dataset: engine.datasets.Dataset,
     recipe: engine.Recipe,
     start: Start,
     progress: engine.Progress | None = None,
@@ -126,7 +126,7 @@ def twin_runs(
 
 @cached
 def _kmeans_run(
-    dataset: "engine.datasets.Dataset", means: str, progress: "engine.Progress | None" = None
+    dataset: engine.datasets.Dataset, means: str, progress: engine.Progress | None = None
 ) -> Run:
     centres = engine.playback.numbers_from_text(means, "means", len(dataset.columns))
     fit = engine.kmeans(
@@ -136,8 +136,8 @@ def _kmeans_run(
 
 
 def as_fitted(
-    dataset: "engine.datasets.Dataset", recipe: engine.Recipe
-) -> tuple["engine.datasets.Dataset", engine.Recipe]:
+    dataset: engine.datasets.Dataset, recipe: engine.Recipe
+) -> tuple[engine.datasets.Dataset, engine.Recipe]:
     """A fit on principal components, as a plain fit to their scores."""
     if not recipe.n_principal:
         return dataset, recipe
@@ -145,7 +145,7 @@ def as_fitted(
 
 
 @cached
-def _principal_scores(dataset: "engine.datasets.Dataset", kept: int) -> "engine.datasets.Dataset":
+def _principal_scores(dataset: engine.datasets.Dataset, kept: int) -> engine.datasets.Dataset:
     return replace(
         dataset,
         rows=engine.principal_axes(source_of(dataset), kept).transform(dataset.rows),
@@ -157,5 +157,5 @@ def _principal_scores(dataset: "engine.datasets.Dataset", kept: int) -> "engine.
     )
 
 
-def best_kmeans(dataset: "engine.datasets.Dataset", k: int) -> Run:
+def best_kmeans(dataset: engine.datasets.Dataset, k: int) -> Run:
     return _kmeans_run(dataset, first_centres(dataset, "best", k, 0).means)

@@ -19,7 +19,7 @@ _MOST_SETTINGS = 100
 class Scene:
     page: str  # "em" or "kmeans"
     settings: dict[str, str]  # as in a link, but of any length
-    dataset: "engine.datasets.Dataset | None" = None  # None for a built-in one
+    dataset: engine.datasets.Dataset | None = None  # None for a built-in one
 
 
 def write_scene(scene: Scene) -> bytes:
@@ -52,7 +52,7 @@ def read_scene(content: bytes) -> Scene:
         raise engine.InputError("scene_too_large", cells=MOST_CELLS)
     try:
         document = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise engine.InputError("scene_unreadable") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise engine.InputError("scene_unreadable")
@@ -84,11 +84,11 @@ def _texts(data: dict[str, Any], part: str) -> list[str]:
 def _numbers(data: dict[str, Any], part: str) -> Any:
     try:
         return None if data.get(part) is None else np.array(data[part], dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise engine.InputError("scene_damaged", part=part) from None
 
 
-def _dataset(data: dict[str, Any]) -> "engine.datasets.Dataset":
+def _dataset(data: dict[str, Any]) -> engine.datasets.Dataset:
     columns, names = _texts(data, "columns"), _texts(data, "label_names")
     rows, weights, labels = (_numbers(data, part) for part in ("rows", "weights", "labels"))
     _require(rows is not None and rows.ndim == 2 and rows.shape[1] == len(columns), "rows")

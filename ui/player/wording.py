@@ -18,7 +18,7 @@ _PREFIX = "player.web."
 _MOST_NAMED_LABELS = 12
 
 
-def words_of(dataset: "engine.datasets.Dataset", film: Film) -> dict[str, Any]:
+def words_of(dataset: engine.datasets.Dataset, film: Film) -> dict[str, Any]:
     names = zip(label_names(dataset), film.truth_colours, strict=False)
     return {
         "words": _web_words(language()) | {"coverage": t("player.coverage", share=COVERAGE)},
@@ -35,7 +35,7 @@ def _web_words(code: str) -> dict[str, str]:
     return {key.removeprefix(_PREFIX): text for key, text in texts if key.startswith(_PREFIX)}
 
 
-def _axis_names(dataset: "engine.datasets.Dataset") -> list[str]:
+def _axis_names(dataset: engine.datasets.Dataset) -> list[str]:
     if (columns := columns_of(dataset)) is None:
         key = "player.principal_axis" if dataset.same_units else "player.standardised_axis"
         return [t(key, number=number) for number in (1, 2)]
@@ -43,7 +43,7 @@ def _axis_names(dataset: "engine.datasets.Dataset") -> list[str]:
     return [*(names[column] for column in columns), t("player.density")][:2]
 
 
-def _notes(dataset: "engine.datasets.Dataset", film: Film) -> list[str]:
+def _notes(dataset: engine.datasets.Dataset, film: Film) -> list[str]:
     (total, width), shown = dataset.rows.shape, len(film.backdrop.rows)
     notes = {
         t("player.sample", shown=shown, total=total): shown < total,

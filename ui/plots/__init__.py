@@ -28,7 +28,7 @@ def _library() -> str:
     return f"static/js/{file.name}"
 
 
-def show(figure: "Figure", key: str, on_click: Callable[[Any], None] | None = None) -> None:
+def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
     """`on_click` is given the `customdata` of a clicked point."""
     from plotly.io.json import to_json_plotly  # pages without charts never load Plotly
 

@@ -15,6 +15,7 @@ import math
 import warnings
 from typing import Any, NamedTuple
 
+import numpy as np
 from numba import cuda, float64, int32, uint32
 
 from ...model.moments import Rule
@@ -24,6 +25,9 @@ SOFT, LARGEST, DRAWN = int(Rule.SOFT), int(Rule.LARGEST), int(Rule.DRAWN)
 _UNDERFLOW = -690.0
 
 Cells = Any  # a flat array on the device
+
+# numba-cuda 0.30 compiles nothing without this alias, which NumPy 2.5 dropped.
+vars(np).setdefault("row_stack", np.vstack)
 
 # A small grid is as large as its rows allow.
 warnings.filterwarnings("ignore", r"(?s).*Grid size \d+ will likely result")

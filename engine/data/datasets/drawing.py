@@ -15,7 +15,8 @@ def mixture_of(weights: ArrayLike, means: ArrayLike, covariances: ArrayLike) -> 
 
 def group_sizes(size: int, weights: ArrayLike) -> Labels:
     """Whole shares that add up to `size` exactly; the largest remainders round up."""
-    exact = size * np.asarray(weights) / np.sum(weights)
+    shares = np.asarray(weights)
+    exact = size * shares / shares.sum()
     counts = np.floor(exact + 1e-9).astype(np.intp)
     counts[np.argsort(counts - exact, kind="stable")[: size - counts.sum()]] += 1
     return counts

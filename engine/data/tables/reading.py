@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO
 
 import pandas as pd
 
@@ -24,7 +24,7 @@ SUFFIXES = ("csv", "tsv", "tab", "txt", "dat", "xlsx", "xlsm", "xls", "ods", "pa
 MAX_HEADER_ROW = 1_000
 _READERS = {"text": read_delimited, "workbook": read_workbook, "parquet": read_parquet}
 
-TableSource: TypeAlias = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
+type TableSource = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
 
 
 def read_table(

@@ -3,7 +3,7 @@
 import datetime
 import io
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ _TIME_FORMATS = {
     datetime.timedelta: "[h]:mm:ss",
 }
 
-Rows: TypeAlias = Table | pd.DataFrame
+type Rows = Table | pd.DataFrame
 
 
 def write_csv(rows: Rows, added: pd.DataFrame | None = None) -> bytes:

@@ -92,7 +92,7 @@ def _model(document: dict[str, Any]) -> SegmentModel:
             check_mixture(mixture, len(segments), len(features))
     except InputError as error:
         raise InputError("model_damaged", field=_PARAMETERS) from error
-    _require(mixture.variances.min() > _LEAST_VARIANCE, "covariances")
+    _require(float(mixture.variances.min()) > _LEAST_VARIANCE, "covariances")
     rare = _number(document, "rare_log_density", -math.inf)
     model = SegmentModel(
         features, mixture, segments.astype(np.intp) - 1, document["covariance_type"], names, rare

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,10 +19,8 @@ from .preparing import Plan, fitted_rows, plan_of, row_weights
 from .segmenting import Segmentation, segment
 from .settings import MOST_SEGMENTS, Settings
 
-Part = TypeVar("Part")
 
-
-def _kept(compute: Callable[["Analysis"], Part]) -> Callable[["Analysis"], Part]:
+def _kept[Part](compute: Callable[["Analysis"], Part]) -> Callable[["Analysis"], Part]:
     """Work a part out once, for an analysis and all its renamed copies. It must hold no name."""
 
     @wraps(compute)

@@ -75,7 +75,7 @@ def quota_flags(scores: np.ndarray, rate: float) -> np.ndarray:
 
 
 class Hearing(NamedTuple):
-    trial: "engine.speakers.NoiseTrial"
+    trial: engine.speakers.NoiseTrial
     level: int
     clean: np.ndarray  # (frames, 2) the first two MFCCs
     speakers: np.ndarray  # (frames,)

@@ -26,7 +26,7 @@ class Frame(NamedTuple):
     centres: np.ndarray | None = None  # of K-means
 
 
-def _facts(dataset: "engine.datasets.Dataset", fit: engine.Fit, at: int) -> dict[str, Any]:
+def _facts(dataset: engine.datasets.Dataset, fit: engine.Fit, at: int) -> dict[str, Any]:
     """Of the parameters after `at` iterations, and of the run as a whole."""
     rows, objectives, mixture = dataset.rows, fit.trace.objectives, fit.trace.steps[at].mixture
     labels, log_density, shares = engine.evaluate(mixture, rows, probabilities=True)
@@ -64,7 +64,7 @@ def _facts(dataset: "engine.datasets.Dataset", fit: engine.Fit, at: int) -> dict
     return facts
 
 
-def _setup(values: Values) -> tuple["engine.datasets.Dataset", engine.Recipe, runs.Start]:
+def _setup(values: Values) -> tuple[engine.datasets.Dataset, engine.Recipe, runs.Start]:
     dataset, recipe = runs.as_fitted(*inputs(values))
     start = runs.Start(*(value_of(field, values) for field in links.START_FIELDS))
     if given := runs.mixture_of(dataset, start):

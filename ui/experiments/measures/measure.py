@@ -23,7 +23,7 @@ FIT: Fields = (*DATA, *settings.RECIPE.values())
 @dataclass(frozen=True, eq=False)
 class Reading:
     facts: Mapping[str, Any]  # for formulas, which docs/experiments.md lists
-    dataset: "engine.datasets.Dataset | None" = None
+    dataset: engine.datasets.Dataset | None = None
     detail: Any = None  # the engine's own result, for the pictures
 
 
@@ -45,12 +45,12 @@ class Measure:
         return {id: Text(id, "") for id in self.passes_on} | {each.id: each for each in self.reads}
 
 
-def inputs(values: settings.Values) -> tuple["engine.datasets.Dataset", engine.Recipe]:
+def inputs(values: settings.Values) -> tuple[engine.datasets.Dataset, engine.Recipe]:
     dataset = settings.dataset_from(values)
     return dataset, settings.recipe_from(values, dataset)
 
 
-def agreement(dataset: "engine.datasets.Dataset", labels: Any) -> dict[str, Any]:
+def agreement(dataset: engine.datasets.Dataset, labels: Any) -> dict[str, Any]:
     """The clusters and, where the true groups are known, how well they match."""
     if dataset.labels is None:
         return {"labels": labels}
