@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import serving, settle
 from ui import shell
+from ui.charts.style import colour
 from ui.text import catalogue
 
 PICTURES = ".js-plotly-plot, canvas, [data-testid=stMain] img:visible"
@@ -33,7 +34,7 @@ def test_an_upload_ends_in_a_fitted_picture_that_follows_the_visitor(visit, fixt
     page = visit("/data")
     page.locator("input[type=file]").set_input_files(fixtures / "faithful.csv")
     page.locator(".st-key-plot-rows .xtitle", has_text="eruptions").wait_for()
-    assert page.locator(".st-key-plot-rows .scatterlayer .js-line").count() == 2
+    assert page.locator(".st-key-plot-rows .strand").count() == 2
     page.get_by_test_id("stHeader").get_by_text("Learn").first.click()
     page.get_by_role("menuitem", name="Starts and optima").click()
     page.locator(".st-key-plot-fit .xtitle", has_text="eruptions").wait_for()
@@ -42,7 +43,7 @@ def test_an_upload_ends_in_a_fitted_picture_that_follows_the_visitor(visit, fixt
 
 def test_a_click_on_a_curve_shows_that_fit_and_back_undoes_it(visit):
     page = visit("/selection")
-    ellipses = page.locator(".st-key-plot-fit .scatterlayer .js-line")
+    ellipses = page.locator(".st-key-plot-fit .strand")
     page.locator(".st-key-plot-curves .scatterlayer .trace").first.locator(".point").nth(1).click(
         force=True
     )
@@ -86,6 +87,23 @@ def test_a_cloud_has_every_point_where_plotly_would_put_it_after_a_zoom_too(visi
         assert seen[-1] == sorted(plot.evaluate(expected))
         plot.evaluate("node => Plotly.relayout(node, { 'xaxis.range': [0, 1] }).then(() => 0)")
     assert len(seen[0]) == 200 and seen[0] != seen[1]
+
+
+def test_bundled_lines_keep_their_colours_places_and_hover_labels(visit):
+    page = visit("/algorithms?racers=em,squarem")
+    plot = page.locator(".st-key-plot-passes .js-plotly-plot")
+    strands = plot.locator(".strand")
+    assert [each.get_attribute("stroke") for each in strands.all()] == [colour(0), colour(5)]
+    for strand, name in zip(strands.all(), ("EM", "SQUAREM"), strict=True):
+        x, y = strand.evaluate(
+            """path => {
+                const end = path.getPointAtLength(path.getTotalLength());
+                const { x, y } = new DOMPoint(end.x, end.y).matrixTransform(path.getScreenCTM());
+                return [x - 2, y];
+            }"""
+        )
+        page.mouse.move(x, y, steps=3)
+        expect(plot.locator(".hovertext .name")).to_have_text(name)
 
 
 def test_a_shut_fold_follows_the_link_and_stays_open_once_opened(visit):

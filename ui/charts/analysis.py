@@ -38,9 +38,9 @@ def segment_map(
         customdata=np.column_stack([view.rows, view.labels]) + 1,
         hovertemplate=hover + "<br>%{x:.4g}, %{y:.4g}<extra></extra>",
     )
-    *outlines, centres = ellipse_traces(view.outlines, numbered=result.k <= 20)
+    outlines, centres = ellipse_traces(view.outlines, numbered=result.k <= 20)
     centres.hovertext = [style.plain(title) for title in result.model.titles]
-    figure.add_traces([points, *outlines, centres])
+    figure.add_traces([points, outlines, centres])
     note, placed = t("analyze.chart.ellipses"), int(result.sizes.sum())
     if len(view.rows) < placed:
         note += " · " + t("charts.sample", shown=len(view.rows), rows=placed)
@@ -115,11 +115,11 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
             quiet = {"type": "scatter", "hoverinfo": "skip", **axes}
             x, y = view.points[shown][:, [across, down]].T
             traces.append({"x": x, "y": y, "mode": "markers", "marker": marker, **quiet})
-            flat = view.outlines.marginal([across, down])
+            flat, outlines = view.outlines.marginal([across, down]), []
             for k, (mean, spread) in enumerate(zip(flat.means, flat.matrices, strict=True)):
                 x, y = ellipse(mean, spread).T
-                line = {"color": style.colour(k), "width": 1.5}
-                traces.append({"x": x, "y": y, "mode": "lines", "line": line, **quiet})
+                outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": 1.5}})
+            traces.append(style.bundle(outlines, **quiet))
     key = "<br>".join(
         f'<span style="color:{style.colour(k)}">■</span> {_label(title)}'
         for k, title in enumerate(result.model.titles)

@@ -54,9 +54,7 @@ def contour_chart(
     )
     points = point_trace(rows[shown_rows(len(rows), _MOST_POINTS)])
     points.marker.size = 3
-    outlines = ellipse_traces(mixture, numbered=False) if mixture else []
-    for outline in outlines[:-1]:
-        outline.line.width = 1.3
+    outlines = ellipse_traces(mixture, numbered=False, width=1.3) if mixture else []
     return figure.add_traces([points, *outlines])
 
 

@@ -178,10 +178,10 @@ def _picked(criterion: str, reading: Reading, height: int) -> go.Figure:
 
 
 def _race(reading: Reading, height: int) -> go.Figure:
-    figure = studies.race_chart(reading.detail, "passes", height)
+    figure = studies.race_chart(reading.detail, "passes", height, legend=True)
     for index, lane in enumerate(figure.data):
         lane.line.color = style.colour(index)  # the full race's colours are too alike in pairs
-    return figure.update_layout(showlegend=True)
+    return figure
 
 
 def _survivors(run: str, reading: Reading, height: int) -> go.Figure:

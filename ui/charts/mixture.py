@@ -46,6 +46,7 @@ def ellipse_traces(
     *,
     numbered: bool = True,
     only: Sequence[int] | None = None,
+    width: float = 2,
 ) -> list[go.Scatter]:
     """A 2-D mixture's ellipses and means, with the coverage named in the legend.
 
@@ -55,18 +56,10 @@ def ellipse_traces(
     outlines, matrices = [], mixture.matrices
     for k in kept:
         x, y = ellipse(mixture.means[k], matrices[k], coverage).T
-        outlines.append(
-            {
-                "x": x,
-                "y": y,
-                "mode": "lines",
-                "line": {"color": style.colour(k), "width": 2},
-                "name": t("charts.ellipses", coverage=coverage),
-                "legendgroup": "ellipses",
-                "showlegend": k == kept[0],
-                "hoverinfo": "skip",
-            }
-        )
+        outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": width}})
+    ellipses = style.bundle(
+        outlines, name=t("charts.ellipses", coverage=coverage), hoverinfo="skip"
+    )
     labels = [t("charts.component_weight", k=k + 1, weight=mixture.weights[k]) for k in kept]
     means = {
         "x": mixture.means[kept, 0],
@@ -83,7 +76,7 @@ def ellipse_traces(
         "hoverinfo": "text",
         "showlegend": False,
     }
-    return [go.Scatter(each) for each in (*outlines, means)]
+    return [go.Scatter(ellipses), go.Scatter(means)]
 
 
 def shown_rows(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:

@@ -43,8 +43,7 @@ def climbs_chart(
             at = _thinned(len(run.trace.objectives))[1:] if run.trace.n_iterations else [0]
             parts += [np.column_stack([at, run.trace.objectives[at]]), np.full((1, 2), np.nan)]
         x, y = np.concatenate(parts).T
-        line = {"color": colour, "width": width}
-        return {"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip"}
+        return {"x": x, "y": y, "line": {"color": colour, "width": width}}
 
     traces = [
         curves(_runs_of(survey, start), style.translucent(style.colour(index), 0.6), 1.3)
@@ -58,7 +57,7 @@ def climbs_chart(
         showlegend=False,
         xaxis={"type": "log", "dtick": "D2", "tickformat": "d", "minorloglabels": "complete"},
         shapes=[rule("y", survey.best.log_likelihood, _BEST)],
-    ).add_traces(traces)
+    ).add_trace(style.bundle(traces, hoverinfo="skip"))
 
 
 def ends_chart(
@@ -100,9 +99,12 @@ def ends_chart(
     ).add_traces(traces)
 
 
-def race_chart(race: engine.studies.Race, clock: str, height: int) -> go.Figure:
+def race_chart(
+    race: engine.studies.Race, clock: str, height: int, legend: bool = False
+) -> go.Figure:
     """How far each algorithm is below the best likelihood, against "passes" or "seconds"."""
     best, traces = race.best, []
+    hover = f"{t('charts.log_likelihood')} %{{customdata:,.3f}}"
     for algorithm, lane in race.lanes.items():
         at, colour = _thinned(len(lane.passes)), engine.studies.RACERS.index(algorithm)
         at = at[lane.passes[at] > 0]  # the start has no place on a logarithmic axis
@@ -114,15 +116,17 @@ def race_chart(race: engine.studies.Race, clock: str, height: int) -> go.Figure:
                 "name": t(f"settings.algorithm.{algorithm}"),
                 "mode": "lines" if len(at) > 1 else "markers",
                 "line": {"color": style.colour(colour), "width": 2.5},
-                "hovertemplate": f"{t('charts.log_likelihood')} %{{customdata:,.3f}}",
+                "hovertemplate": hover,
             }
         )
+    if not legend and all(trace["mode"] == "lines" for trace in traces):
+        traces = [style.bundle(traces, hovertemplate=hover + "<extra>%{hovertext}</extra>")]
     decades = {"type": "log", "dtick": 1, "tickformat": "~g"}
     return style.figure(
         t(f"algorithms.{clock}"),
         t("algorithms.shortfall"),
         height=height,
-        showlegend=False,
+        showlegend=legend,
         xaxis=decades,
         yaxis=decades | {"autorange": "reversed"},
     ).add_traces(traces)

@@ -6,6 +6,7 @@ colour `_INK` the theme's own.
 
 import colorsys
 import html
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,6 @@ PALETTE = (
 NEUTRAL = "#858b96"
 _INK = "#808080"
 _GOLDEN = 0.381966
-_CLOUD_POINTS = 50
 
 
 def colour(k: int) -> str:
@@ -71,47 +71,36 @@ def figure(
         "xaxis": {"title": {"text": plain(x), "standoff": 6}, **axis},
         "yaxis": {"title": {"text": plain(y), "standoff": 12}, **axis, **ratio},
     }
-    return go.Figure(layout=_merged(usual, layout))  # `update_layout` takes six times as long
+    return go.Figure(layout=merged(usual, layout))  # `update_layout` takes six times as long
 
 
-def _merged(usual: Any, given: Any) -> Any:
+def merged(usual: Any, given: Any) -> Any:
     if not (isinstance(usual, dict) and isinstance(given, dict)):
         return given
-    return usual | {key: _merged(usual.get(key), value) for key, value in given.items()}
+    return usual | {key: merged(usual.get(key), value) for key, value in given.items()}
 
 
-def _is_cloud(trace: dict[str, Any]) -> bool:
-    """Whether it is many plain dots, of one colour or numbered along a scale from 0."""
-    marker = trace.get("marker", {})
-    return (
-        (trace["type"], trace.get("mode")) == ("scatter", "markers")
-        and len(trace["x"]) >= _CLOUD_POINTS
-        and marker.get("symbol", "circle") == "circle"
-        and "line" not in marker
-        and isinstance(marker.get("size"), int)
-        and (isinstance(marker.get("color"), str) or marker.get("cmin") == 0)
-    )
+def bundle(lines: Sequence[dict[str, Any]], **shared: Any) -> dict[str, Any]:
+    """Plain lines as one trace, which is far quicker than many. plot.js gives each its own look.
 
-
-def specification(made: go.Figure) -> dict[str, Any]:
-    """What plotly.js is given: the figure, with the look that all axes share."""
-    data, layout = [trace.to_plotly_json() for trace in made.data], made.layout.to_plotly_json()
-    layout.pop("template", None)
-    for trace in filter(_is_cloud, data):
-        # plot.js draws the points. Plotly still has them for its ranges, legend and hover labels.
-        trace["meta"], trace["marker"]["maxdisplayed"] = "cloud", 1
-    axis = {"gridcolor": translucent(NEUTRAL, 0.2), "ticks": "", "zeroline": False}
-    for name, given in layout.items():
-        if name.startswith(("xaxis", "yaxis")):
-            layout[name] = axis | {"automargin": True, "showgrid": name[0] == "y"} | given
-        elif name == "scene":
-            walls = {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}
-            layout[name] = _merged(walls, given) | {"uirevision": True}  # stays as it was turned
-    listed = any(trace.get("name") and trace.get("showlegend", True) for trace in data)
-    if listed and layout.get("showlegend", True) and layout["legend"]["y"] == 1:
-        # Plotly would draw the chart again to make room for the legend.
-        layout["margin"]["t"] = max(layout["margin"]["t"], 41)
-    return {"data": data, "layout": layout}
+    Each has "x", "y" and a "line" with colour and width, and may have "customdata" and a "name".
+    """
+    first, sizes = lines[0], [len(line["x"]) + 1 for line in lines]
+    joined = {
+        key: np.concatenate([np.append(line[key], np.nan) for line in lines])
+        for key in ("x", "y", "customdata")
+        if key in first
+    }
+    if "name" in first:
+        joined["hovertext"] = np.repeat([line["name"] for line in lines], sizes)
+    strokes = [line["line"] | {"size": size} for line, size in zip(lines, sizes, strict=True)]
+    return {
+        "mode": "lines",
+        "line": first["line"],
+        "meta": {"strokes": strokes},
+        **joined,
+        **shared,
+    }
 
 
 def add_histogram(made: go.Figure, edges: np.ndarray, heights: np.ndarray, opacity: float) -> None:

@@ -32,7 +32,7 @@ def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None
     """`on_click` is given the `customdata` of a clicked point."""
     from plotly.io.json import to_json_plotly  # pages without charts never load Plotly
 
-    from ..charts.style import specification
+    from .specification import specification
 
     if presenting.is_on():
         presenting.enlarge(figure)

@@ -5,27 +5,43 @@ const CONFIG = { displayModeBar: false, showTips: false };
 
 const LAYERS = 4; // a path does not darken where it overlaps itself, but layers of them do
 
-// Plotly gives each point an element of its own, which is slow. A cloud gets a few paths instead.
-function drawClouds({ calcdata, _fullLayout: layout }) {
+const path = (kind, d, colour, width, opacity = 1) =>
+  `<path class="${kind}" d="${d}" stroke="${colour}" stroke-width="${width}" stroke-opacity="${opacity}"
+    fill="none" stroke-linecap="round" stroke-linejoin="round" vector-effect="non-scaling-stroke"/>`;
+
+function cloud({ color, colorscale, size, opacity }, points, places) {
+  const layers = Array.from({ length: LAYERS }, () => ({}));
+  places.forEach((place, n) => {
+    const [layer, colour] = [layers[n % LAYERS], place && (colorscale?.[points[n].mc][1] ?? color)];
+    if (place) layer[colour] = `${layer[colour] ?? ""}M${place}h0`;
+  });
+  return layers.flatMap(Object.entries).map(([colour, d]) => path("cloud", d, colour, size, opacity));
+}
+
+function bundle(strokes, places) {
+  return strokes.map(({ color, width, size }) => {
+    const steps = places.splice(0, size).map((place, n, own) => place && (own[n - 1] ? "L" : "M") + place);
+    return path("strand", steps.join(""), color, width);
+  });
+}
+
+// Plotly is slow with an element for each point, or a trace for each line. A few paths serve instead.
+function drawPaths({ calcdata, _fullLayout: layout }) {
   for (const points of calcdata) {
     const { trace, node3 } = points[0];
-    const group = trace.visible === true && node3?.node()?.querySelector(".points");
-    if (!group) continue;
-    group.querySelectorAll(".cloud").forEach((path) => path.remove());
-    if (trace.meta !== "cloud") continue;
+    const drawn = trace.type === "scatter" && trace.visible === true && node3?.node();
+    if (!drawn) continue;
+    const group = drawn.querySelector(".points");
+    group.querySelectorAll(".cloud, .strand").forEach((stale) => stale.remove());
+    const strokes = trace.meta?.strokes;
+    drawn.querySelector(".lines").style.display = strokes ? "none" : "";
+    if (!strokes && trace.meta !== "cloud") continue;
     const [across, up] = [trace.xaxis, trace.yaxis].map((id) => layout[`${id[0]}axis${id.slice(1)}`]);
-    const { color, colorscale, size, opacity } = trace.marker;
-    const layers = Array.from({ length: LAYERS }, () => ({}));
-    points.forEach(({ x, y, mc }, n) => {
-      if (x === undefined || y === undefined) return;
-      const [layer, colour] = [layers[n % LAYERS], colorscale?.[mc][1] ?? color];
-      layer[colour] = `${layer[colour] ?? ""}M${across.c2p(x)},${up.c2p(y)}h0`;
+    const places = points.map(({ x, y }) => {
+      const place = [across.c2p(x), up.c2p(y)];
+      return place.every(Number.isFinite) ? place.join() : "";
     });
-    const look = `stroke-width="${size}" stroke-opacity="${opacity}" stroke-linecap="round"`;
-    group.innerHTML = layers
-      .flatMap(Object.entries)
-      .map(([colour, d]) => `<path class="cloud" d="${d}" stroke="${colour}" ${look} vector-effect="non-scaling-stroke"/>`)
-      .join("");
+    group.innerHTML = (strokes ? bundle(strokes, places) : cloud(trace.marker, points, places)).join("");
   }
 }
 
@@ -51,8 +67,8 @@ class Plot {
       await Plotly.react(node, figure.data, { ...figure.layout, width: this.width }, CONFIG);
       if (isNew) {
         node.on("plotly_click", ({ points }) => this.report(points[0].customdata));
-        node.on("plotly_afterplot", () => drawClouds(node));
-        drawClouds(node);
+        node.on("plotly_afterplot", () => drawPaths(node));
+        drawPaths(node);
       }
     }
     if (!this.due) node.ariaBusy = null;
