@@ -31,15 +31,10 @@ from .seeding import require_distinct
 from .squarem import squarem
 from .starts import STARTERS, from_moments, whole_moments
 from .steps import Problem, conform, e_step, em, hard_em, stochastic_em, unwatched
+from .variational import variational_em
 
 _STEPS_BETWEEN_SPLITS = 8
 _AGREEMENT = 1e-4  # per row
-
-
-def _variational_em(problem: Problem, start: Mixture, seed: int) -> Iterator[Step]:
-    from .variational import variational_em  # SciPy is slow to import
-
-    return variational_em(problem, start, seed)
 
 
 class Algorithm(NamedTuple):
@@ -56,7 +51,7 @@ ALGORITHM_STEPS = {
     "minibatch": Algorithm(minibatch_em, "batch_log_likelihood"),
     "gradient": Algorithm(gradient_em),
     "squarem": Algorithm(squarem),
-    "variational": Algorithm(_variational_em, "evidence_lower_bound"),
+    "variational": Algorithm(variational_em, "evidence_lower_bound"),
 }
 
 

@@ -6,38 +6,41 @@ for full covariance, and a one-dimensional one for each variance of the diagonal
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
-from scipy.special import digamma, gammaln
 
+from ..compute.jit import compiled, in_place
+from ..compute.linalg import factorize
 from ..compute.scoring import LOG_2PI, scorer_of
-from ..model.arrays import Floats, Vector
-from ..model.mixture import Mixture
-from ..model.moments import Moments
+from ..model.arrays import Floats, Stack, Vector
+from ..model.mixture import Mixture, as_stack
+from ..model.moments import Moments, Scorer
 from ..model.trace import Step
 from .bound import expected_score
+from .families import Family
 from .floor import bound
 from .starts import whole_moments
 from .steps import Problem
 
+_DIGAMMA_SERIES = (1 / 12, -691 / 32760, 1 / 132, -1 / 240, 1 / 252, -1 / 120, 1 / 12)
+
 
 def variational_em(problem: Problem, start: Mixture, seed: int = 0) -> Iterator[Step]:
     """Each step's mixture is the posterior's expectation, and its objective the evidence bound."""
-    components, width = start.means.shape
+    (components, width), family = start.means.shape, problem.family
     concentration = problem.recipe.concentration or 1 / components
     whole = whole_moments(problem)
     spread = bound(whole.scatter / max(whole.counts[0] - 1, 1e-9), problem.floor)[0]
-    if problem.family.spherical:
+    if family.spherical:
         spread = np.full_like(spread, spread.mean())
     # The prior on each mean weighs as much as one row at the data's mean.
-    prior_mean = Moments(
-        np.ones(components), np.repeat(whole.means, components, axis=0), 0 * spread
-    )
-    wishart = _Wishart(problem, width)
-    prior_scale = spread if wishart.tied else np.repeat(spread, components, axis=0)
-    prior_evidence = wishart.log_normaliser(prior_scale, np.full(len(prior_scale), float(width)))
-    prior_evidence += _log_beta(np.full(components, concentration))
+    ones = np.ones(components)
+    prior_mean = Moments(ones, np.repeat(whole.means, components, axis=0), 0 * spread)
+    ridge = problem.recipe.ridge * (1.0 if family.diagonal else np.eye(width))
+    tied = family.code == "EEE"
+    prior_scale = np.repeat(spread, components, axis=0)
+    prior = as_stack(prior_scale), width * ones, concentration * ones, ones
+    prior_evidence = _normaliser_and_doubt(*prior, tied, family.spherical)[0]
 
     scorer = scorer_of(start)
     while True:
@@ -45,61 +48,61 @@ def variational_em(problem: Problem, start: Mixture, seed: int = 0) -> Iterator[
         # Of all that is hidden: each row's component and, where there are gaps, their values.
         entropy = moments.log_likelihood - expected_score(scorer, moments)
         pooled, alpha = moments + prior_mean, concentration + moments.counts
-        scale = prior_scale + wishart.pool(pooled.scatter)
-        freedom = width + (moments.counts.sum(keepdims=True) if wishart.tied else moments.counts)
-        covariances = np.broadcast_to((scale.T / freedom).T, pooled.scatter.shape)
-        covariances, floored = bound(
-            covariances + problem.recipe.ridge * wishart.identity, problem.floor
-        )
-        mixture = Mixture(alpha / alpha.sum(), pooled.means, np.array(covariances), None, floored)
+        scale, total = prior_scale + _shared(pooled.scatter, family), moments.counts.sum()
+        freedom = width + (total * ones if tied else moments.counts)
+        covariances, floored = bound((scale.T / freedom).T + ridge, problem.floor)
+        mixture = Mixture(alpha / alpha.sum(), pooled.means, covariances, None, floored)
 
-        evidence = wishart.log_normaliser(scale, freedom) + _log_beta(alpha) - prior_evidence
-        evidence -= 0.5 * width * (np.log(pooled.counts).sum() + moments.counts.sum() * LOG_2PI)
-        yield Step(mixture, moments, evidence + entropy, 1.0)
+        posterior = as_stack(scale), freedom, alpha, pooled.counts
+        evidence, doubt = _normaliser_and_doubt(*posterior, tied, family.spherical)
+        evidence -= prior_evidence + 0.5 * width * total * LOG_2PI
+        yield Step(mixture, moments, float(evidence + entropy), 1.0)
 
         # The E-step is the usual one, except that uncertainty lowers each component's constant.
-        scorer = scorer_of(replace(mixture, weights=np.ones(components)))
-        doubt = 0.5 * (wishart.log_determinant_shortfall(freedom) - width / pooled.counts)
-        constants = scorer.constants + doubt + digamma(alpha) - digamma(alpha.sum())
-        scorer = scorer._replace(constants=constants)
+        constants, means, factors = scorer_of(Mixture(ones, pooled.means, covariances))
+        scorer = Scorer(constants + doubt, means, factors)
 
 
-def _log_beta(alpha: Vector) -> float:
-    return float(gammaln(alpha).sum() - gammaln(alpha.sum()))
+def _shared(scatter: Floats, family: Family) -> Floats:
+    """The scatter behind each variance, to be broadcast over those that the family holds equal."""
+    if family.spherical:
+        return scatter.mean(axis=1, keepdims=True)
+    return scatter.sum(axis=0) if family.code == "EEE" else scatter
 
 
-class _Wishart:
-    """The family's precisions, as `blocks` independent Wisharts of `size` dimensions each."""
+@compiled
+def _normaliser_and_doubt(
+    scale: Stack, freedom: Vector, alpha: Vector, beta: Vector, tied: bool, spherical: bool
+) -> tuple[float, Vector]:
+    """Of a Dirichlet(alpha), and Gauss–Wisharts whose means weigh as much as `beta` rows.
 
-    def __init__(self, problem: Problem, width: int) -> None:
-        family = problem.family
-        self.tied, self.spherical = family.code == "EEE", family.spherical
-        self.size = 1 if family.diagonal else width
-        self.blocks = width if family.diagonal and not family.spherical else 1
-        self.repeats = width if family.spherical else 1  # columns that one variance serves
-        self.identity = 1.0 if family.diagonal else np.eye(width)
+    The logarithm of their normaliser lacks the terms in π, which cancel. A component's doubt is
+    E[ln π] + ½ (E[ln det Λ] - ln det E[Λ] - D / beta).
+    """
+    (components, size, width), total = scale.shape, alpha.sum()
+    repeats = width if spherical else 1  # columns that one variance serves
+    roots, doubt, normaliser = scale.copy(), np.empty(components), -math.lgamma(total)
+    for k in range(components):
+        if size > 1:
+            factorize(roots[k])
+        half, wishart, shortfall = repeats * freedom[k] / 2, 0.0, 0.0
+        for d in range(width):
+            own = half - d / 2 if size > 1 else half
+            pivot = roots[k, d, d] ** 2 if size > 1 else scale[k, 0, d]
+            wishart += (math.lgamma(own) - half * math.log(pivot * repeats / 2)) / repeats
+            shortfall += digamma(own) - math.log(half)
+        normaliser += 0.0 if tied and k else wishart
+        normaliser += math.lgamma(alpha[k]) - width / 2 * math.log(beta[k])
+        doubt[k] = digamma(alpha[k]) - digamma(total) + (shortfall - width / beta[k]) / 2
+    return normaliser, doubt
 
-    def pool(self, scatter: Floats) -> Floats:
-        if self.spherical:
-            return np.broadcast_to(scatter.mean(axis=1, keepdims=True), scatter.shape)
-        return scatter.sum(axis=0, keepdims=True) if self.tied else scatter
 
-    def _halves(self, freedom: Vector) -> Floats:
-        return (self.repeats * freedom[:, None] - np.arange(self.size)) / 2
-
-    def log_normaliser(self, scale: Floats, freedom: Vector) -> float:
-        """Σ of ln Γ_size(ν/2) - ν/2 · ln det(scale/2), without the term in π that cancels."""
-        halved = scale * self.repeats / 2
-        log_determinants = (
-            np.log(halved).sum(axis=1) if scale.ndim == 2 else np.linalg.slogdet(halved)[1]
-        )
-        return float(
-            self.blocks * gammaln(self._halves(freedom)).sum() - freedom @ log_determinants / 2
-        )
-
-    def log_determinant_shortfall(self, freedom: Vector) -> Vector:
-        """E[ln det Λ] - ln det E[Λ]."""
-        each = (
-            digamma(self._halves(freedom)) + math.log(2) - np.log(self.repeats * freedom)[:, None]
-        )
-        return self.blocks * self.repeats * each.sum(axis=1)
+@in_place
+def digamma(x: float) -> float:
+    """For x > 0, by recurrence and the asymptotic series. Cached code cannot call SciPy's."""
+    lowered = series = 0.0
+    while x < 10:
+        lowered, x = lowered + 1 / x, x + 1
+    for coefficient in _DIGAMMA_SERIES:
+        series = (series + coefficient) / (x * x)
+    return math.log(x) - 0.5 / x - series - lowered

@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy import special
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import BayesianGaussianMixture
 
 import engine
 from engine import Recipe
+from engine.em.variational import digamma
 
 BEST = -1811.798  # of the notes' three Gaussians
 
@@ -64,6 +66,11 @@ def test_gradient_em_is_em_at_rate_one_and_diverges_at_a_high_rate(drawn):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_digamma_is_scipys():
+    points = np.geomspace(1e-9, 1e12, 400)
+    assert_allclose([digamma(x) for x in points], special.digamma(points), rtol=1e-14, atol=1e-14)
+
+
 def test_variational_bayes_agrees_with_scikit_learn_from_the_same_start(drawn):
     rows = drawn(spread=1.5)[0]
     start = engine.first_mixture(rows, Recipe(4))
