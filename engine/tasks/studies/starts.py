@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from numpy.typing import ArrayLike
 
 from ...compute.opening import open_source
 from ...em.fitting import fit
-from ...em.loop import Progress, within
+from ...em.loop import Progress
+from ...em.together import together
 from ...model.fit import Fit
 from ...model.notices import InputError
 from ...model.recipe import Recipe
@@ -75,11 +77,9 @@ def survey_starts(
         for start in starts
         for number in range(runs)
     ]
-    recipes.append(replace(recipe, algorithm="auto", n_init=1))
-    *fits, search = (
-        fit(source, each, progress=within(progress, done / len(recipes), (done + 1) / len(recipes)))
-        for done, each in enumerate(recipes)
-    )
+    recipes.insert(0, replace(recipe, algorithm="auto", n_init=1))
+    is_brief = source.at_hand((recipe.n_components, source.n_columns, source.n_columns)) is not None
+    search, *fits = together([partial(fit, source, each) for each in recipes], is_brief, progress)
     groups: list[list[Fit]] = []
     for run in sorted(fits, key=_standing, reverse=True):
         if groups and _same_end(groups[-1][0], run):
