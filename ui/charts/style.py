@@ -86,7 +86,7 @@ def bundle(lines: Sequence[dict[str, Any]], **shared: Any) -> dict[str, Any]:
     Each has "x", "y" and a "line" with colour and width, and may have "customdata" and a "name".
     """
     first, sizes = lines[0], [len(line["x"]) + 1 for line in lines]
-    joined = {
+    joined: dict[str, Any] = {
         key: np.concatenate([np.append(line[key], np.nan) for line in lines])
         for key in ("x", "y", "customdata")
         if key in first

@@ -66,10 +66,9 @@ def _psnr(subject: Subject, request: Request, progress: engine.Progress | None =
 
 
 @cached
-def _curve(
-    subject: Subject, seed: int, progress: engine.Progress
-) -> list[engine.pictures.CurvePoint]:
-    return engine.pictures.rate_distortion(subject.picture, seed=seed, progress=progress)
+def _curve(subject: Subject, progress: engine.Progress) -> list[engine.pictures.CurvePoint]:
+    """It takes seconds, and another seed would barely move it."""
+    return engine.pictures.rate_distortion(subject.picture, progress=progress)
 
 
 def _before_and_after(subject: Subject, request: Request, result: Quantized) -> None:
@@ -86,7 +85,7 @@ def _cloud(subject: Subject, request: Request, result: Quantized) -> None:
 
 def _rate_distortion(subject: Subject, request: Request, result: Quantized) -> None:
     with progress(t("images.working_curve"), "curve") as report:
-        points = _curve(subject, request.seed, progress=report)
+        points = _curve(subject, progress=report)
     shown = (result.bits / subject.picture.n_pixels, _psnr(subject, request))
     shell.chart(charts.rate_distortion(points, shown, _HEIGHT - 30), "curve")
     st.caption(t("images.curve_note"))
