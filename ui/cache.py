@@ -14,9 +14,10 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
+from .jobs import Job
+
 _LIGHT_BYTES, _LIGHT_SECONDS = 4_000_000, 0.5
 _SAMPLED = 8
-_GLANCE_SECONDS = 0.1
 
 
 @dataclass
@@ -36,25 +37,10 @@ class _Shelf:
             self.sizes.remove(self.results.popitem(last=False)[1][1])
 
 
-@dataclass
-class _Underway:
-    """A computation that other visitors may be waiting for."""
-
-    ended: threading.Event = field(default_factory=threading.Event)
-    share: float = 0.0
-
-    def noting(self, progress: Callable[[float], object]) -> Callable[[float], None]:
-        def report(share: float) -> None:
-            self.share = share
-            progress(share)
-
-        return report
-
-
 _lock = threading.Lock()
 # Apart, so that a class's many small results and an analyst's large ones never evict each other.
 _light, _heavy = _Shelf(60_000_000), _Shelf(200_000_000)
-_underway: dict[Hashable, _Underway] = {}
+_underway: dict[tuple[Hashable, ...], Job[Any]] = {}
 
 
 def cached[**Arguments, Result](
@@ -64,7 +50,7 @@ def cached[**Arguments, Result](
 
     An argument with a `cache_key` (a Dataset) counts by that alone, and is not kept alive.
     Results are shared, so nobody may change one, and none may hold translated text.
-    Identical calls at one time compute once; if that fails or is cancelled, the next takes over.
+    Identical calls at one time compute once. With `progress=`, that happens on another thread.
     """
     # A page's functions are defined anew on every run, so identity would not do.
     name = (function.__code__.co_filename, function.__qualname__)
@@ -74,30 +60,37 @@ def cached[**Arguments, Result](
         named = sorted((key, _key(value)) for key, value in kwargs.items() if key != "progress")
         key = (name, *map(_key, args), *named)
         progress: Any = kwargs.get("progress")
-        own = _Underway()
+
+        def compute(job: Job[Result]) -> Result:
+            try:
+                if progress:
+                    kwargs["progress"] = job.report
+                began = time.thread_time()
+                result = function(*args, **kwargs)
+                _keep(key, result, time.thread_time() - began)
+                return result
+            finally:
+                with _lock:
+                    del _underway[key]
+
         while True:
             with _lock:
                 for shelf in (_light, _heavy):
                     if key in shelf.results:
                         shelf.results.move_to_end(key)
                         return shelf.results[key][0]
-                if (first := _underway.setdefault(key, own)) is own:
-                    break
-            # Reporting keeps the waiting visitor's bar moving, and lets them cancel.
-            while not first.ended.wait(_GLANCE_SECONDS):
-                if progress:
-                    progress(first.share)
-        try:
-            if progress:
-                kwargs["progress"] = own.noting(progress)
-            began = time.thread_time()
-            result = function(*args, **kwargs)
-            _keep(key, result, time.thread_time() - began)
-            return result
-        finally:
-            with _lock:
-                del _underway[key]
-            own.ended.set()
+                if is_new := key not in _underway:
+                    for other in (job for (kind, *_), job in _underway.items() if kind == name):
+                        other.supersede()
+                job = _underway.setdefault(key, Job())
+            work = functools.partial(compute, job)
+            if is_new and progress:
+                threading.Thread(target=job.run, args=(work,), name="em-job", daemon=True).start()
+            elif is_new:
+                job.run(work)
+            job.watch(progress)
+            if not job.abandoned:
+                return job.outcome.result()
 
     return call
 

@@ -23,18 +23,12 @@ _in_shut_fold = ContextVar("in_shut_fold", default=False)
 class Fold:
     """An expander, named by a text key. While it is shut, the controls in it are only read.
 
-    A browser would redraw them, unseen, on every action. The price is that opening it runs the
-    page again, so a page in the middle of long work should not be `lazy`.
+    A browser would redraw them, unseen, on every action. Opening it runs the page again.
     """
 
-    def __init__(self, text: str, *, expanded: bool = False, lazy: bool = True) -> None:
-        self._box = st.expander(
-            t(text),
-            expanded,
-            key=f"fold-{text}-{expanded}",
-            on_change="rerun" if lazy else "ignore",
-        )
-        self.is_shut = self._box.open is False
+    def __init__(self, text: str, *, expanded: bool = False) -> None:
+        self._box = st.expander(t(text), expanded, key=f"fold-{text}-{expanded}", on_change="rerun")
+        self.is_shut = not self._box.open
 
     def __enter__(self) -> Fold:
         self._box.__enter__()

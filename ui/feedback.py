@@ -37,8 +37,8 @@ def refusals() -> Iterator[None]:
 def progress(label: str, key: str = "work") -> Iterator[engine.Progress]:
     """Give a `progress=` callback for the engine. Work that lasts gets a bar and a Cancel button.
 
-    Any action of the visitor's, and leaving, interrupts the work at its next report, though not
-    from within a fragment. Once cancelled, the page ends here until a setting changes or the
+    Any action of the visitor's, and leaving, ends this run at its next report, though not from
+    within a fragment. Once cancelled, the page ends here until a setting changes or the
     visitor asks again. At each report, long work also gives way to other visitors.
     """
     job, state = st.query_params.to_dict(), f"cancelled-{key}"

@@ -1,7 +1,5 @@
 import asyncio
 import gc
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -14,39 +12,6 @@ from benchmarks.visitor import visiting
 from tests.support.app import open_page, run
 from tests.support.server import server
 from ui import cache, turns
-
-
-@pytest.mark.parametrize("first_cancels", [False, True])
-def test_identical_calls_compute_once_and_outlive_a_cancelled_first(first_cancels):
-    calls, started, others_wait = [], threading.Event(), threading.Barrier(4, timeout=30)
-
-    @cache.cached
-    def job(name, progress):
-        calls.append(name)
-        if len(calls) == 1:
-            progress(0.5)
-            started.set()
-            others_wait.wait()
-            if first_cancels:
-                raise InterruptedError
-        return object()
-
-    def follow():
-        heard = []
-
-        def hear(share):
-            heard.append(share)
-            if len(heard) == 1:
-                others_wait.wait()
-
-        started.wait()
-        return job(first_cancels, progress=hear), heard[0]
-
-    with ThreadPoolExecutor(4) as pool:
-        first = pool.submit(job, first_cancels, progress=lambda _: None)
-        answers = {each.result() for each in [pool.submit(follow) for _ in range(3)]}
-    assert [share for _, share in answers] == [0.5]
-    assert len(calls) == 1 + first_cancels and bool(first.exception()) == first_cancels
 
 
 def test_small_and_large_results_do_not_evict_each_other(monkeypatch):

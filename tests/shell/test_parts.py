@@ -64,7 +64,7 @@ def test_the_cache_keys_on_content_ignores_progress_and_keeps_to_its_budget(monk
         return {"table": [np.zeros(125_000)]}
 
     for value in (1, 1, 2, 1, 3, 1, 2):
-        megabyte(engine.datasets.custom([[value, 0]]), progress=object())
+        megabyte(engine.datasets.custom([[value, 0]]), progress=lambda _: None)
     assert calls == [1, 2, 3, 2]
 
 

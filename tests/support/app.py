@@ -20,8 +20,7 @@ manifest_scanner.scan_component_manifests = functools.cache(
 )
 
 # No browser opens a fold here, so all of them draw their controls.
-_fold = controls.Fold.__init__
-controls.Fold.__init__ = lambda self, text, **look: _fold(self, text, **look | {"lazy": False})
+controls.Fold.is_shut = property(lambda _: False, lambda *_: None)
 
 
 def open_page(name, lang="en", **values):

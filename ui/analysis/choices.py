@@ -18,7 +18,6 @@ from ..text import has, language, t
 
 UPLOAD = "analyze"
 _MOST = engine.analysis.MOST_SEGMENTS
-_QUICK_CELLS = 20_000  # a table that is analysed in about a second
 
 EXAMPLE = Choice("example", "penguins", tuple(engine.analysis.EXAMPLES), text="analyze.example")
 OWNER = Text("table", "")  # the upload that the column settings belong to
@@ -72,7 +71,7 @@ def positions(table: engine.tables.Table, names: Iterable[str]) -> tuple[str, ..
 def choose_settings(table: engine.tables.Table) -> engine.analysis.Settings:
     names = dict(zip(positions(table, table.frame), table.frame, strict=True))
     numbers = positions(table, table.number_columns)
-    top, more = st.container(), Fold("analyze.more", lazy=table.frame.size <= _QUICK_CELLS)
+    top, more = st.container(), Fold("analyze.more")
     with more:
         labels = names.get(control(LABELS, options=("none", *names), labels=names))
         weights = names.get(control(WEIGHTS, options=("none", *numbers), labels=names))
