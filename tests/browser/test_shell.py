@@ -72,6 +72,21 @@ def test_a_turned_surface_keeps_its_view_when_the_data_change(visit):
     assert abs(turned - opening) > 0.1
     assert plot.evaluate(state)[0] == pytest.approx(turned, abs=0.02)
     assert plot.evaluate(state)[1] != height
+    page.mouse.dblclick(x, y)
+    settle(page)
+    assert plot.evaluate(state)[0] == pytest.approx(opening)
+
+
+def test_a_double_click_goes_back_to_the_axes_of_the_figure_shown(visit):
+    page = visit("/starts?starts=kmeans&runs=2")
+    page.get_by_test_id("stSidebar").get_by_text("Random rows", exact=True).click()
+    plot, span = page.locator(".st-key-plot-ends .js-plotly-plot"), "n => n._fullLayout.yaxis.range"
+    expect(plot.locator(".ytick")).to_have_count(2, timeout=30_000)
+    settle(page)
+    plot.evaluate("node => Plotly.relayout(node, { 'yaxis.range': [0.2, 0.3] }).then(() => 0)")
+    plot.locator(".nsewdrag").dblclick(force=True)
+    settle(page)
+    assert plot.evaluate(span) == [1.5, -0.5]
 
 
 def test_a_cloud_has_every_point_where_plotly_would_put_it_after_a_zoom_too(visit):

@@ -1,7 +1,7 @@
 // Keeps one Plotly chart in step with the figure that Python sends, and with the room that it has.
 
-// Plotly's tool bar speaks English only. Drag zooms, and a double click undoes it.
-const CONFIG = { displayModeBar: false, showTips: false };
+// Plotly's tool bar speaks English only. Its double click would go back to an earlier figure's axes.
+const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 
 const LAYERS = 4; // a path does not darken where it overlaps itself, but layers of them do
 
@@ -51,6 +51,20 @@ class Plot {
     this.drawing = Promise.resolve();
     this.watcher = new ResizeObserver(() => this.width !== parent.clientWidth && this.redraw());
     this.watcher.observe(parent);
+    this.view = 1; // a 3-D view stays as it was turned until this changes
+    this.node.addEventListener("dblclick", () => this.figure.layout.scene && this.reset());
+  }
+
+  // Plotly writes a zoom into the figure that it is given, so each showing parses its own.
+  show(text) {
+    Object.assign(this, { text, figure: JSON.parse(text) });
+    if (this.figure.layout.scene) this.figure.layout.scene.uirevision = this.view;
+    this.redraw();
+  }
+
+  reset() {
+    this.view += 1;
+    this.show(this.text);
   }
 
   redraw() {
@@ -67,6 +81,7 @@ class Plot {
       await Plotly.react(node, figure.data, { ...figure.layout, width: this.width }, CONFIG);
       if (isNew) {
         node.on("plotly_click", ({ points }) => this.report(points[0].customdata));
+        node.on("plotly_doubleclick", () => this.reset());
         node.on("plotly_afterplot", () => drawPaths(node));
         drawPaths(node);
       }
@@ -83,10 +98,7 @@ class Plot {
 export default function ({ data, parentElement, setTriggerValue }) {
   const plot = (parentElement.plot ??= new Plot(parentElement));
   plot.report = (point) => plot.figure.clickable && point !== undefined && setTriggerValue("click", point);
-  if (data !== plot.text) {
-    Object.assign(plot, { text: data, figure: JSON.parse(data) });
-    plot.redraw();
-  }
+  if (data !== plot.text) plot.show(data);
   // Streamlit also calls this when one figure overtakes another.
   return () => parentElement.isConnected || plot.remove();
 }

@@ -35,7 +35,7 @@ def specification(made: go.Figure) -> dict[str, Any]:
             layout[name] = axis | {"automargin": True, "showgrid": name[0] == "y"} | given
         elif name == "scene":
             walls = {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}
-            layout[name] = merged(walls, given) | {"uirevision": True}  # stays as it was turned
+            layout[name] = merged(walls, given)
     listed = any(trace.get("name") and trace.get("showlegend", True) for trace in data)
     if listed and layout.get("showlegend", True) and layout["legend"]["y"] == 1:
         # Plotly would draw the chart again to make room for the legend.
