@@ -1,5 +1,6 @@
 """Pictures of a table's segments."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,6 +26,11 @@ def axis_title(feature: engine.analysis.Feature) -> str:
 
 def _label(text: str) -> str:
     return style.plain(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
+
+
+def _in_lines(text: str) -> str:
+    """Short enough for a small panel's side, on a phone or in a projector's type."""
+    return "<br>".join(map(style.plain, textwrap.wrap(text, 14, max_lines=2, placeholder="…")))
 
 
 def segment_map(
@@ -93,7 +99,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
     count = len(columns)
     view = engine.analysis.column_view(result, columns)
     shown = slice(None, None, 1 + len(view.rows) * max(count * (count - 1) // 2, 3) // _PAIR_POINTS)
-    titles = [_label(axis_title(result.model.features[j])) for j in columns]
+    titles = [_in_lines(axis_title(result.model.features[j])) for j in columns]
     dots = point_trace(view.points[shown][:, [0, 0]], result.probabilities[view.rows[shown]])
     marker = {**dots.marker.to_plotly_json(), "size": 4}
     traces: list[Any] = []
@@ -128,7 +134,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
     layout |= {
         "annotations": [{"text": key, "showarrow": False, **corner}],
         "showlegend": False,
-        "margin": {"l": 72, "b": 57},
+        "margin": {"l": 92, "b": 78},
     }
     return style.figure(height=max(490, 122 * count), **layout).add_traces(traces)
 
@@ -139,6 +145,7 @@ def _axis(place: int, count: int, anchor: str, title: str, outer: bool) -> dict[
         "anchor": anchor,
         "title": {"text": title if outer else "", "font": {"size": 11}, "standoff": 12},
         "showticklabels": outer,
+        "nticks": 4,
         "showgrid": False,
         "showline": True,
         "linecolor": style.translucent(style.NEUTRAL, 0.5),

@@ -14,6 +14,7 @@ from .mixture import rule
 
 _CURVE_POINTS = 120
 _LEAST_SHORTFALL = 1e-3
+_LEAST_ROOM = 2e-3  # log-likelihood per row
 _BEST = {"dash": "dash", "width": 1}
 
 
@@ -26,6 +27,12 @@ def _thinned(length: int) -> np.ndarray:
 def _room_for(labels: Iterable[str]) -> dict[str, int]:
     """A left margin for these labels. Plotly draws a chart again when they outgrow it."""
     return {"l": 44 + max(sum(5 if each.isascii() else 13 for each in text) for text in labels)}
+
+
+def _around_the_best(survey: engine.studies.Survey) -> dict[str, object]:
+    """An axis with room around the best end, or else it would magnify differences of rounding."""
+    best, room = survey.best.log_likelihood, _LEAST_ROOM * survey.best.n_rows
+    return {"autorangeoptions": {"include": [best - room, best + room]}}
 
 
 def _runs_of(survey: engine.studies.Survey, start: str) -> list[engine.Fit]:
@@ -56,6 +63,7 @@ def climbs_chart(
         height=height,
         showlegend=False,
         xaxis={"type": "log", "dtick": "D2", "tickformat": "d", "minorloglabels": "complete"},
+        yaxis=_around_the_best(survey),
         shapes=[rule("y", survey.best.log_likelihood, _BEST)],
     ).add_trace(style.bundle(traces, hoverinfo="skip"))
 
@@ -94,6 +102,7 @@ def ends_chart(
         height=75 + 40 * count,
         margin=_room_for(names),
         showlegend=False,
+        xaxis=_around_the_best(survey),
         yaxis={"tickvals": list(range(count)), "ticktext": names, "range": [count - 0.5, -0.5]},
         shapes=[rule("x", survey.best.log_likelihood, _BEST)],
     ).add_traces(traces)
