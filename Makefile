@@ -1,6 +1,7 @@
 PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
+.DELETE_ON_ERROR:
 .PHONY: run classroom test lint bench
 
 run: .venv/installed
