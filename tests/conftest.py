@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 # Tests run in several processes, whose BLAS threads would only fight each other.
@@ -7,6 +8,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 
 import engine
+
+_MAIN = sys.modules["__main__"]
+
+
+def pytest_runtest_setup():
+    # Streamlit leaves its last script as __main__, which a spawned Dask worker would run again.
+    sys.modules["__main__"] = _MAIN
 
 
 def pytest_addoption(parser):

@@ -147,7 +147,7 @@ def test_the_drawn_ellipse_holds_95_percent():
     result = analysed("ellipse.csv")
     outline = segment_map(result, engine.analysis.column_view(result), "xy").data[1]
     rows = result.rows[result.columns].to_numpy()
-    gaps = np.column_stack([outline.x, outline.y]) - rows.mean(axis=0)
+    gaps = np.column_stack([outline.x, outline.y])[:-1] - rows.mean(axis=0)
     squared = (gaps @ np.linalg.inv(np.cov(rows.T, bias=True)) * gaps).sum(axis=1)
     assert result.k == 1
     assert squared == pytest.approx(5.991, abs=1e-3)

@@ -120,7 +120,7 @@ def test_bic_picks_three_gaussians_aic_more_and_any_fit_can_be_shown():
     assert bic == "K = 3 · Full" and int(aic.split()[2]) > 3
     assert app.dataframe[0].value["BIC"][0] == pytest.approx(3729.2445, abs=0.01)
     change(change(app, "k", 5), "family", "VII")
-    assert sum(trace.get("legendgroup") == "ellipses" for trace in charts(app)[1]["data"]) == 5
+    assert len(charts(app)[1]["data"][1]["meta"]["strokes"]) == 5
     assert not change(app, "k_max", 2).toast and "largest K tried" in app.info[0].value
     assert len(run(app.button("every-family").click()).dataframe[0].value) == 14 * 2
 
