@@ -102,8 +102,10 @@ def main() -> None:
             page.set_default_timeout(10_000)
             first_picture(page, address)
             time.sleep(6)
-            for name in names:
+            for number, name in enumerate(names, 1):
                 url = f"{address}/{'' if name == 'home' else name}{_STARTS.get(name, '')}"
+                if name in _VIEWS:  # or it would find the fits that its page's other views made
+                    url += f"&seed={100 * number}"
                 loads = []
                 for _ in range(4):
                     loads.append(first_picture(page, url))

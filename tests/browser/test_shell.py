@@ -60,12 +60,14 @@ def test_a_turned_surface_keeps_its_view_when_the_data_change(visit):
     opening, height = plot.evaluate(state)
     box = plot.bounding_box()
     x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 80, y, steps=4)
-    page.mouse.up()
-    page.wait_for_timeout(300)
-    turned, _ = plot.evaluate(state)
+    for _ in range(5):  # how far a drag turns the view depends on the frames drawn meanwhile
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 80, y, steps=4)
+        page.mouse.up()
+        page.wait_for_timeout(300)
+        if abs((turned := plot.evaluate(state)[0]) - opening) > 0.1:
+            break
     page.locator("[data-testid=stNumberInputStepUp]:visible").last.click()
     page.wait_for_url("**seed=**")
     settle(page)
