@@ -68,3 +68,12 @@ print(*{"streamlit", "plotly", "sklearn", "scipy", "numba", "dask"} & set(sys.mo
 """
     loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
     assert loaded.split() == []
+
+
+def test_the_types_of_fields_load_no_heavy_part_of_the_engine():
+    program = """
+import sys, ui.experiments.running, ui.uploads
+print(*{"scipy", "soundfile", "pandas"} & set(sys.modules))
+"""
+    loaded = subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True)
+    assert loaded.split() == []

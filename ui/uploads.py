@@ -3,6 +3,8 @@
 The file is held in the visitor's session, since Streamlit forgets an upload on a page switch.
 """
 
+from __future__ import annotations  # or naming a field's type would load that part of the engine
+
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any

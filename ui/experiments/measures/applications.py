@@ -1,5 +1,7 @@
 """The pages that put mixtures to work: density, anomalies and voices."""
 
+from __future__ import annotations  # or naming a field's type would load that part of the engine
+
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
