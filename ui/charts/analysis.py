@@ -12,7 +12,7 @@ import engine
 
 from ..text import t
 from . import style
-from .mixture import ellipse, ellipse_traces, point_trace
+from .mixture import ellipse_bundle, ellipse_traces, point_trace
 
 MOST_PROFILED = 30
 _LONGEST_LABEL = 28
@@ -121,11 +121,8 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
             quiet = {"type": "scatter", "hoverinfo": "skip", **axes}
             x, y = view.points[shown][:, [across, down]].T
             traces.append({"x": x, "y": y, "mode": "markers", "marker": marker, **quiet})
-            flat, outlines = view.outlines.marginal([across, down]), []
-            for k, (mean, spread) in enumerate(zip(flat.means, flat.matrices, strict=True)):
-                x, y = ellipse(mean, spread).T
-                outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": 1.5}})
-            traces.append(style.bundle(outlines, **quiet))
+            flat = view.outlines.marginal([across, down])
+            traces.append(ellipse_bundle(flat, range(flat.n_components), 1.5) | quiet)
     key = "<br>".join(
         f'<span style="color:{style.colour(k)}">■</span> {_label(title)}'
         for k, title in enumerate(result.model.titles)

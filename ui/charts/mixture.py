@@ -40,6 +40,17 @@ def rule(axis: str, at: float, line: Mapping[str, object]) -> dict[str, object]:
     return {**ends, **look}
 
 
+def ellipse_bundle(
+    mixture: engine.Mixture, components: Sequence[int], width: float, coverage: float = 0.95
+) -> dict[str, object]:
+    """These components' ellipses as one trace, each in its own colour."""
+    outlines, matrices = [], mixture.matrices
+    for k in components:
+        x, y = ellipse(mixture.means[k], matrices[k], coverage).T
+        outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": width}})
+    return style.bundle(outlines, hoverinfo="skip")
+
+
 def ellipse_traces(
     mixture: engine.Mixture,
     coverage: float = 0.95,
@@ -53,13 +64,8 @@ def ellipse_traces(
     With `only`, the other components are left out, and these keep their colours and numbers.
     """
     kept = list(range(mixture.n_components) if only is None else only)
-    outlines, matrices = [], mixture.matrices
-    for k in kept:
-        x, y = ellipse(mixture.means[k], matrices[k], coverage).T
-        outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": width}})
-    ellipses = style.bundle(
-        outlines, name=t("charts.ellipses", coverage=coverage), hoverinfo="skip"
-    )
+    ellipses = ellipse_bundle(mixture, kept, width, coverage)
+    ellipses["name"] = t("charts.ellipses", coverage=coverage)
     labels = [t("charts.component_weight", k=k + 1, weight=mixture.weights[k]) for k in kept]
     means = {
         "x": mixture.means[kept, 0],
