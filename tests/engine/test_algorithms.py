@@ -65,12 +65,12 @@ def test_gradient_em_is_em_at_rate_one_and_diverges_at_a_high_rate(drawn):
     assert [notice.code for notice in reckless.notices][-1] == "stopped_diverged"
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_digamma_is_scipys():
     points = np.geomspace(1e-9, 1e12, 400)
     assert_allclose([digamma(x) for x in points], special.digamma(points), rtol=1e-14, atol=1e-14)
 
 
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_variational_bayes_agrees_with_scikit_learn_from_the_same_start(drawn):
     rows = drawn(spread=1.5)[0]
     start = engine.first_mixture(rows, Recipe(4))
