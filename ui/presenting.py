@@ -1,16 +1,13 @@
 """Presenter mode, `present=1` in the URL: large type, and the settings out of sight."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from .charts.figure import Figure
 from .controls import read, write
 from .fields import Flag
 from .text import t
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 PRESENT = Flag("present", False)
 
@@ -52,6 +49,6 @@ def buttons() -> None:
 
 
 def enlarge(figure: Figure) -> None:
-    axes = {"tickfont": _CHART_TYPE, "title": {"font": _CHART_TYPE}}
-    figure.update_layout(font=_CHART_TYPE, legend_font=_CHART_TYPE)
-    figure.update_xaxes(axes).update_yaxes(axes)
+    look = {"tickfont": _CHART_TYPE, "title": {"font": _CHART_TYPE}}
+    axes = {name: look for name in figure.layout if name.startswith(("xaxis", "yaxis"))}
+    figure.arrange(font=_CHART_TYPE, legend={"font": _CHART_TYPE}, **axes)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 from urllib.parse import urlencode
 
 # Plotly and Streamlit use these if they are in sys.modules, even while another visitor's thread
@@ -14,14 +14,12 @@ import PIL.Image  # noqa: F401
 import streamlit as st
 
 from . import plots, presenting, sharing, turns
+from .charts.figure import Figure
 from .controls import control, forget_undone_moves, write
 from .feedback import refusals
 from .fields import Choice, to_text
 from .settings import DATA_IDS
 from .text import LANGUAGES, language, one_language, t
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
 
 HOME = "home"
 # Each page is pages/NAME.py, is served at /NAME, and has its wording under "shell.pages.NAME".

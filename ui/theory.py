@@ -4,12 +4,12 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 
 import engine
 
 from .charts import style
 from .charts import theory as charts
+from .charts.figure import Figure
 from .charts.mixture import Array
 from .fields import Field, Real, Whole
 from .text import t
@@ -26,7 +26,7 @@ _ITERATIONS = 200
 
 class Scene(NamedTuple):
     facts: dict[str, Any]
-    figures: list[go.Figure]
+    figures: list[Figure]
     reading: str = "now"  # the key of the sentence that reports the facts
 
 
@@ -39,14 +39,14 @@ class Idea(NamedTuple):
     experiment: str  # that puts it to the test
 
 
-def _guessed(toy: Toy, guess: float) -> go.Figure:
+def _guessed(toy: Toy, guess: float) -> Figure:
     """The rows, shared out as the E-step at this guess shares them."""
     mixture = toy_mixture(guess)
     shares = engine.evaluate(mixture, toy.rows, probabilities=True).probabilities
     return charts.rows_chart(toy.rows, shares, mixture, _SHORT)
 
 
-def _likelihood(curve: Array) -> go.Figure:
+def _likelihood(curve: Array) -> Figure:
     return charts.over_means(t("charts.log_likelihood"), curve, charts.LIKELIHOOD, _TALL)
 
 
@@ -115,9 +115,9 @@ def _climb(half: int) -> Scene:
         heights += toy.bound(guess, path[done : done + 2]).tolist()
     means, heights = means[:half], heights[:half]
     charts.add_dot(charts.add_path(figure, means, heights), means[-1], heights[-1], style.colour(4))
-    top = figure.data[0].y.max()
-    figure.update_xaxes(range=[_FIRST_GUESS - 0.5, 4.2])
-    figure.update_yaxes(range=[heights[0] - 20, top + 10])
+    top = figure.data[0]["y"].max()
+    figure.arrange(xaxis={"range": [_FIRST_GUESS - 0.5, 4.2]})
+    figure.arrange(yaxis={"range": [heights[0] - 20, top + 10]})
     facts = {
         "iteration": rounds,
         "mean": means[-1],

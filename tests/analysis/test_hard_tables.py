@@ -129,8 +129,8 @@ def test_numbering_ignores_the_seed_and_agrees_everywhere():
     means = first.rows.groupby("cluster")["x1"].mean().to_numpy()
     centres = segment_map(first, engine.analysis.column_view(first), "xy").data[-1]
     assert first.profiles["x1 mean"].to_numpy() == pytest.approx(means)
-    assert centres.x == pytest.approx(means, abs=0.02)
-    assert centres.text == ("1", "2", "3")
+    assert centres["x"] == pytest.approx(means, abs=0.02)
+    assert centres["text"] == ["1", "2", "3"]
 
 
 def test_counts_weigh_the_rows_of_a_frequency_table():
@@ -147,7 +147,7 @@ def test_the_drawn_ellipse_holds_95_percent():
     result = analysed("ellipse.csv")
     outline = segment_map(result, engine.analysis.column_view(result), "xy").data[1]
     rows = result.rows[result.columns].to_numpy()
-    gaps = np.column_stack([outline.x, outline.y])[:-1] - rows.mean(axis=0)
+    gaps = np.column_stack([outline["x"], outline["y"]])[:-1] - rows.mean(axis=0)
     squared = (gaps @ np.linalg.inv(np.cov(rows.T, bias=True)) * gaps).sum(axis=1)
     assert result.k == 1
     assert squared == pytest.approx(5.991, abs=1e-3)

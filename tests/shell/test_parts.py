@@ -78,16 +78,16 @@ def test_an_ellipse_lies_at_the_radius_of_its_coverage(coverage):
 
 def test_a_point_is_coloured_by_its_blend_of_responsibilities():
     shares = np.random.default_rng(0).dirichlet(np.ones(3), 50)
-    marker = point_trace(np.zeros((50, 2)), shares).marker
-    drawn = [list(bytes.fromhex(marker.colorscale[index][1][1:])) for index in marker.color]
+    marker = point_trace(np.zeros((50, 2)), shares)["marker"]
+    drawn = [list(bytes.fromhex(marker["colorscale"][index][1][1:])) for index in marker["color"]]
     np.testing.assert_allclose(drawn, shares @ style.rgb(3), atol=7)
-    assert marker.cmax == len(marker.colorscale) - 1
+    assert marker["cmax"] == len(marker["colorscale"]) - 1
 
 
 def test_large_data_is_drawn_as_a_labelled_sample_on_equal_axes():
     figure = dataset_chart(engine.datasets.make("moons", size=50_000))
-    assert len(figure.data[0].x) == MOST_POINTS and figure.layout.yaxis.scaleanchor == "x"
-    assert "50,000" in figure.layout.annotations[0].text
+    assert len(figure.data[0]["x"]) == MOST_POINTS and figure.layout["yaxis"]["scaleanchor"] == "x"
+    assert "50,000" in figure.layout["annotations"][0]["text"]
 
 
 # What dichromats see, as matrices on linear RGB.

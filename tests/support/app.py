@@ -4,6 +4,7 @@ import functools
 import json
 from pathlib import Path
 
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
@@ -36,7 +37,16 @@ def open_page(name, lang="en", **values):
 def run(app_or_widget):
     app = app_or_widget.run()
     assert not app.exception, [(each.message, each.stack_trace) for each in app.exception]
+    for chart in charts(app):
+        check_figure(chart["data"], chart["layout"])
     return app
+
+
+def check_figure(data, layout):
+    """plotly.js would ignore a wrong name or value. Plotly's Python side refuses or rewrites it."""
+    checked = go.Figure(data, layout | {"template": {}}).to_plotly_json()
+    del checked["layout"]["template"]
+    assert checked == {"data": data, "layout": layout}
 
 
 def setting(app, id, lang="en"):

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 import engine
 
 from ..text import t
 from . import style
+from .figure import Figure, Trace
 from .mixture import ellipse_bundle, ellipse_traces, point_trace
 
 MOST_PROFILED = 30
@@ -35,7 +35,7 @@ def _in_lines(text: str) -> str:
 
 def segment_map(
     result: engine.analysis.Analysis, view: engine.analysis.View, titles: Sequence[str]
-) -> go.Figure:
+) -> Figure:
     """Rows in their segments' colours, blended where a row is uncertain."""
     figure = style.figure(titles[0], titles[1], height=450, showlegend=False)
     points = point_trace(view.points, result.probabilities[view.rows])
@@ -45,16 +45,15 @@ def segment_map(
         hovertemplate=hover + "<br>%{x:.4g}, %{y:.4g}<extra></extra>",
     )
     outlines, centres = ellipse_traces(view.outlines, numbered=result.k <= 20)
-    centres.hovertext = [style.plain(title) for title in result.model.titles]
-    figure.add_traces([points, outlines, centres])
+    centres["hovertext"] = [style.plain(title) for title in result.model.titles]
+    figure.add(points, outlines, centres)
     note, placed = t("analyze.chart.ellipses"), int(result.sizes.sum())
     if len(view.rows) < placed:
         note += " · " + t("charts.sample", shown=len(view.rows), rows=placed)
-    corner = {"x": 1, "y": 0, "xref": "paper", "yref": "paper"}
-    return figure.add_annotation(text=note, showarrow=False, font_size=11, opacity=0.7, **corner)
+    return figure.footnote(note, font={"size": 11}, opacity=0.7)
 
 
-def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) -> dict[str, Any]:
+def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) -> Trace:
     """A histogram of one column, stacked by segment. One trace is drawn far sooner than K."""
     present = ~np.isnan(view.points[:, j])
     values, labels = view.points[present, j], view.labels[present]
@@ -62,7 +61,7 @@ def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) 
     edges = _edges(values, int(np.clip(1.5 * np.sqrt(weights.sum()), 5, 60)))
     counts = np.histogram2d(labels, values, (np.arange(result.k + 1), edges), weights=weights)[0]
     segments, bins = np.nonzero(counts)
-    colours = {"colorscale": style.colours(result.k + 1), "cmin": 0, "cmax": result.k}
+    colours = {"colorscale": style.scale(style.colours(result.k + 1)), "cmin": 0, "cmax": result.k}
     return {
         "type": "bar",
         "x": (edges[bins] + edges[bins + 1]) / 2,
@@ -87,22 +86,22 @@ def _edges(values: np.ndarray, most: int) -> np.ndarray:
     return distinct[0] - step / 2 + width * np.arange(int((span + step / 2) / width) + 2)
 
 
-def histogram(result: engine.analysis.Analysis) -> go.Figure:
+def histogram(result: engine.analysis.Analysis) -> Figure:
     view = engine.analysis.column_view(result, most=200_000)
     titles = axis_title(result.model.features[0]), t("analyze.chart.rows")
     figure = style.figure(*titles, height=480, showlegend=False)
-    return figure.add_trace(_bars(result, view, 0))
+    return figure.add(_bars(result, view, 0))
 
 
-def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Figure:
+def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figure:
     """Each pair of columns with the segments' ellipses, and each column's histogram."""
     count = len(columns)
     view = engine.analysis.column_view(result, columns)
     shown = slice(None, None, 1 + len(view.rows) * max(count * (count - 1) // 2, 3) // _PAIR_POINTS)
     titles = [_in_lines(axis_title(result.model.features[j])) for j in columns]
     dots = point_trace(view.points[shown][:, [0, 0]], result.probabilities[view.rows[shown]])
-    marker = {**dots.marker.to_plotly_json(), "size": 4}
-    traces: list[Any] = []
+    marker = {**dots["marker"], "size": 4}
+    traces: list[Trace] = []
     layout: dict[str, Any] = {}
     for down in range(count):
         for across in range(down + 1):
@@ -118,7 +117,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
                 traces.append(_bars(result, view, down) | axes)
                 continue
             layout[f"yaxis{panel}"]["range"] = _span(view, down)
-            quiet = {"type": "scatter", "hoverinfo": "skip", **axes}
+            quiet = {"hoverinfo": "skip", **axes}
             x, y = view.points[shown][:, [across, down]].T
             traces.append({"x": x, "y": y, "mode": "markers", "marker": marker, **quiet})
             flat = view.outlines.marginal([across, down])
@@ -133,7 +132,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> go.Fi
         "showlegend": False,
         "margin": {"l": 92, "b": 78},
     }
-    return style.figure(height=max(490, 122 * count), **layout).add_traces(traces)
+    return style.figure(height=max(490, 122 * count), **layout).add(*traces)
 
 
 def _axis(place: int, count: int, anchor: str, title: str, outer: bool) -> dict[str, Any]:
@@ -159,7 +158,7 @@ def _span(view: engine.analysis.View, j: int) -> list[float]:
     return [low - 0.04 * (high - low), high + 0.04 * (high - low)]
 
 
-def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: bool) -> go.Figure:
+def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: bool) -> Figure:
     """The worded profile table, tinted by contrast, beside a bar for each column's separation."""
     order, table = result.summary.order[:MOST_PROFILED], table.head(MOST_PROFILED)
     places, cells = np.arange(len(order)), table.iloc[:, 2:].to_numpy()
@@ -167,11 +166,12 @@ def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: b
     tints = [
         style.translucent(*each) for each in ((_BELOW, 0.7), (style.NEUTRAL, 0.06), (_ABOVE, 0.7))
     ]
-    figure.add_heatmap(
+    figure.draw(
+        "heatmap",
         z=result.summary.contrasts[:, order].T,
         zmin=-2,
         zmax=2,
-        colorscale=tints,
+        colorscale=style.scale(tints),
         showscale=False,
         xgap=3,
         ygap=3,
@@ -183,16 +183,15 @@ def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: b
         # Two lines fit a phone's narrow cells.
         lines = [cell.replace(" ±", "<br>±") for cell in cells.ravel()]
         down, across = np.indices(cells.shape).reshape(2, -1)
-        figure.add_scatter(
-            x=across, y=down, text=lines, mode="text", hoverinfo="skip", textfont=font
-        )
-    figure.add_bar(
+        figure.draw(x=across, y=down, text=lines, mode="text", hoverinfo="skip", textfont=font)
+    figure.draw(
+        "bar",
         x=result.summary.separation[order],
         y=places,
         orientation="h",
         text=table.iloc[:, 1],
         textposition="outside",
-        marker_color=style.NEUTRAL,
+        marker={"color": style.NEUTRAL},
         width=0.45,
         xaxis="x2",
         hoverinfo="skip",
@@ -203,7 +202,7 @@ def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: b
     ]
     fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
     top = {"side": "top", "anchor": "y", **fixed}
-    return figure.update_layout(
+    return figure.arrange(
         xaxis={
             "domain": [0, 0.8],
             "range": [-0.5, result.k - 0.5],

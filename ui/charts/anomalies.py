@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 import engine
@@ -13,6 +12,7 @@ from ..numerals import signed
 from ..text import t
 from . import style
 from .density import grid_frame
+from .figure import Figure, Trace
 from .mixture import Array, rule, shown_rows
 
 Flags = NDArray[np.bool_]
@@ -37,7 +37,7 @@ _PANELS = {  # what is across and up, the axes' number, and the part of the widt
 }
 
 
-def _add_rows(figure: go.Figure, points: Array, flags: Flags, truth: Array | None) -> None:
+def _add_rows(figure: Figure, points: Array, flags: Flags, truth: Array | None) -> None:
     """The new rows by their fate. Each kind is sampled alone, so that a rare one is never lost."""
     kinds = [("passed", ~flags, style.NEUTRAL, "circle"), ("flagged", flags, _FLAGGED, "x")]
     if truth is not None:
@@ -49,7 +49,6 @@ def _add_rows(figure: go.Figure, points: Array, flags: Flags, truth: Array | Non
         if len(rows := np.flatnonzero(chosen)):
             rows, size = rows[shown_rows(len(rows), _MOST_OF_A_KIND)], 4 if kind == "passed" else 7
             trace = {
-                "type": "scatter",
                 "x": points[rows, 0],
                 "y": points[rows, 1],
                 "mode": "markers",
@@ -58,7 +57,7 @@ def _add_rows(figure: go.Figure, points: Array, flags: Flags, truth: Array | Non
                 "customdata": rows + 1,
                 "hovertemplate": t("anomalies.row") + " %{customdata}<extra></extra>",
             }
-            figure.add_traces([trace])
+            figure.add(trace)
 
 
 def legend() -> str:
@@ -80,7 +79,7 @@ def boundary_chart(
     columns: Sequence[str],
     equal: bool,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """The region that passes as normal, where `excess` on the grid is not negative."""
     colour, tint = COLOURS[method], style.translucent(COLOURS[method], 0.16)
     if len(axes) == 1:
@@ -90,12 +89,13 @@ def boundary_chart(
         axes = [axes[0], np.array([0, len(points) + 1])]
         excess = np.tile(excess, (2, 1))
     figure, clear = grid_frame(axes, columns, equal, height), style.translucent(colour, 0)
-    figure.add_contour(
+    figure.draw(
+        "contour",
         x=axes[0],
         y=axes[1],
         z=(excess.reshape(len(axes[1]), -1).clip(-1e6, 1e6) + 1e-12).astype(np.float32),
         contours={"start": 0, "end": 0.5, "size": 1},
-        colorscale=[clear, tint],
+        colorscale=style.scale([clear, tint]),
         line={"color": colour, "width": 2, "smoothing": 0},
         showscale=False,
         hoverinfo="skip",
@@ -106,7 +106,7 @@ def boundary_chart(
 
 def order_chart(
     scores: Array, threshold: float, flags: Flags, truth: Array | None, height: int
-) -> go.Figure:
+) -> Figure:
     """Log density by row. Scores far below the threshold rest on the floor of the picture."""
     top = float(np.nanmax(scores, initial=threshold + 1))
     shown = np.maximum(scores, threshold - 4 * (top - threshold))
@@ -119,14 +119,14 @@ def order_chart(
     titles = t("anomalies.row"), t("anomalies.log_density")
     figure = style.figure(*titles, height=height, showlegend=True, yaxis=axis, margin={"t": 42})
     _add_rows(figure, np.column_stack([np.arange(1, len(scores) + 1), shown]), flags, truth)
-    return figure.add_shape(rule("y", threshold, {"color": COLOURS["density"], "width": 2}))
+    return figure.mark(rule("y", threshold, {"color": COLOURS["density"], "width": 2}))
 
 
 def curves_chart(
     curves: Mapping[str, engine.anomalies.Curves],
     outcome: engine.anomalies.Outcome,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """ROC beside precision–recall. A dot marks where the density's threshold stands."""
     flagged = outcome.found + outcome.false_alarms
     now = {
@@ -137,7 +137,7 @@ def curves_chart(
     layout: dict[str, Any] = {"showlegend": False, "margin": {"l": 68, "r": 22, "t": 42, "b": 56}}
     traces, titles = [], []
     for kind, (x, y, n, domain) in _PANELS.items():
-        panel = {"type": "scatter", "xaxis": f"x{n}", "yaxis": f"y{n}"}
+        panel = {"xaxis": f"x{n}", "yaxis": f"y{n}"}
         layout[f"xaxis{n}"] = _share_axis(x, f"y{n}") | {"domain": domain}
         layout[f"yaxis{n}"] = _share_axis(y, f"x{n}") | {"showticklabels": not n}
         above = {"xref": f"x{n} domain", "yref": "paper", "x": 0.5, "y": 1, "yanchor": "bottom"}
@@ -147,7 +147,7 @@ def curves_chart(
         traces += [_curve(method, curves[method], x, y) | panel for method in reversed([*curves])]
         marker = {"color": COLOURS["density"], "size": 11}
         traces.append({"x": [now[x]], "y": [now[y]], "marker": marker, "hoverinfo": "skip"} | panel)
-    return style.figure(height=height, annotations=titles, **layout).add_traces(traces)
+    return style.figure(height=height, annotations=titles, **layout).add(*traces)
 
 
 def _share_axis(name: str, anchor: str) -> dict[str, Any]:
@@ -156,7 +156,7 @@ def _share_axis(name: str, anchor: str) -> dict[str, Any]:
     return {"title": title, "anchor": anchor, **shares}
 
 
-def _curve(method: str, curve: engine.anomalies.Curves, x: str, y: str) -> dict[str, Any]:
+def _curve(method: str, curve: engine.anomalies.Curves, x: str, y: str) -> Trace:
     # The top ranks are where a curve bends, so they are thinned least.
     kept = np.unique(np.geomspace(1, len(curve.recall), _CURVE_POINTS).round().astype(int)) - 1
     return {

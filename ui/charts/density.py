@@ -4,23 +4,22 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
+from plotly.colors import sequential
 
 import engine
 
 from ..text import t
 from . import style
-from .mixture import Array, ellipse, ellipse_traces, point_trace, shown_rows
+from .figure import Figure
+from .mixture import Array, ellipse, ellipse_traces, point_trace, rule, shown_rows
 
 MIXTURE, KERNELS, SINGLE = style.colour(0), style.colour(1), style.colour(3)
 _LEVELS = 9
 _MOST_POINTS = 300  # more would bury the contours
 
 
-def grid_frame(
-    axes: Sequence[Array], columns: Sequence[str], equal: bool, height: int
-) -> go.Figure:
+def grid_frame(axes: Sequence[Array], columns: Sequence[str], equal: bool, height: int) -> Figure:
     """An empty chart that shows just the grid's extent."""
     x, y = ({"range": axis[[0, -1]], "constrain": "domain", "showgrid": False} for axis in axes)
     layout: dict[str, Any] = {"showlegend": False, "xaxis": x, "yaxis": y, "margin": {"b": 58}}
@@ -38,50 +37,56 @@ def contour_chart(
     columns: Sequence[str],
     equal: bool,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """Charts with the same `top` share their levels. `mixture` adds its ellipses."""
     figure = grid_frame(axes, columns, equal, height)
     # Levels are even in the root of the density, so that thin outskirts show too.
-    figure.add_contour(
+    figure.draw(
+        "contour",
         x=axes[0],
         y=axes[1],
         z=np.sqrt(heights / top).astype(np.float32),
         contours={"start": 1 / _LEVELS, "end": 1, "size": 1 / _LEVELS},
-        colorscale=[style.translucent(colour, opacity) for opacity in (0, 0.16, 0.3, 0.5)],
+        colorscale=style.scale(
+            [style.translucent(colour, opacity) for opacity in (0, 0.16, 0.3, 0.5)]
+        ),
         line={"color": style.translucent(colour, 0.6), "width": 0.7, "smoothing": 0},
         showscale=False,
         hoverinfo="skip",
     )
     points = point_trace(rows[shown_rows(len(rows), _MOST_POINTS)])
-    points.marker.size = 3
+    points["marker"]["size"] = 3
     outlines = ellipse_traces(mixture, numbered=False, width=1.3) if mixture else []
-    return figure.add_traces([points, *outlines])
+    return figure.add(points, *outlines)
 
 
 def surface_chart(
     axes: Sequence[Array], heights: Array, top: float, columns: Sequence[str], height: int
-) -> go.Figure:
+) -> Figure:
     titles = [*map(style.plain, columns), t("charts.density")]
     scene = {
-        f"{axis}axis": {"title": title, "nticks": 5}
+        f"{axis}axis": {"title": {"text": title}, "nticks": 5}
         for axis, title in zip("xyz", titles, strict=True)
     }
     figure = style.figure(height=height, scene=scene)
     lines = (f"{title}: %{{{axis}:.3~g}}" for axis, title in zip("xyz", titles, strict=True))
-    figure.add_surface(
+    figure.draw(
+        "surface",
         x=axes[0],
         y=axes[1],
         z=heights,
         cmin=0,
         cmax=top,
-        colorscale="Viridis",
+        colorscale=style.scale(sequential.Viridis),
         showscale=False,
         hovertemplate="<br>".join(lines) + "<extra></extra>",
     )
-    return figure.update_scenes(
-        zaxis_range=[0, top],
-        aspectratio={"x": 1, "y": 1, "z": 0.55},
-        camera={"eye": {"x": 0.9, "y": -1.35, "z": 0.85}, "center": {"z": -0.2}},
+    return figure.arrange(
+        scene={
+            "zaxis": {"range": [0, top]},
+            "aspectratio": {"x": 1, "y": 1, "z": 0.55},
+            "camera": {"eye": {"x": 0.9, "y": -1.35, "z": 0.85}, "center": {"z": -0.2}},
+        }
     )
 
 
@@ -92,7 +97,7 @@ def curves_chart(
     column: str,
     logarithmic: bool,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """One column's histogram under each named density, which comes with its colour."""
     edges = np.linspace(axis[0], axis[-1], int(np.clip(2 * np.sqrt(len(values)), 10, 100)))
     unit = 1 / (len(values) * (edges[1] - edges[0]))
@@ -101,9 +106,11 @@ def curves_chart(
     figure = style.figure(column, title, height=height, bargap=0.05, margin={"t": 42})
     style.add_histogram(figure, edges, bars, opacity=0.35)
     for name, (heights, colour) in curves.items():
-        figure.add_scatter(x=axis, y=heights, name=name, line={"color": colour, "width": 2})
+        figure.draw(x=axis, y=heights, name=name, line={"color": colour, "width": 2})
     if logarithmic:
-        figure.update_yaxes(type="log", dtick=1, range=np.log10([unit / 20, 2 * bars.max()]))
+        figure.arrange(
+            yaxis={"type": "log", "dtick": 1, "range": np.log10([unit / 20, 2 * bars.max()])}
+        )
     return figure
 
 
@@ -112,7 +119,7 @@ def scores_chart(
     kernels: engine.density.Estimate,
     chosen: int,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """The log-likelihood per row over K, with the kernel estimate's as a level."""
     counts = sorted(mixtures)
     axis = {"type": "log", "tickvals": counts}
@@ -120,11 +127,11 @@ def scores_chart(
         t("settings.k.label"), t("density.per_row"), height=height, xaxis=axis, margin={"t": 42}
     )
     hover = "%{y:.3f}<extra></extra>"
-    figure.add_scatter(
+    figure.draw(
         x=counts,
         y=[mixtures[k].score for k in counts],
         name=t("density.held_out"),
-        line_color=MIXTURE,
+        line={"color": MIXTURE},
         marker={"size": [14 if k == chosen else 6 for k in counts], "opacity": 1},
         hovertemplate=hover,
     )
@@ -133,35 +140,37 @@ def scores_chart(
         ("kernels_held_out", [counts[0], counts[-1]], [kernels.score] * 2, KERNELS, "dash"),
     ):
         line = {"color": colour, "dash": dash}
-        figure.add_scatter(
+        figure.draw(
             x=x, y=y, name=t(f"density.{name}"), mode="lines", line=line, hovertemplate=hover
         )
     return figure
 
 
-def picks_chart(mixture: engine.Mixture, labels: NDArray[np.intp], height: int) -> go.Figure:
+def picks_chart(mixture: engine.Mixture, labels: NDArray[np.intp], height: int) -> Figure:
     """Stage one: each component's weight, beside its share of the picks so far."""
     count = mixture.n_components
-    numbers = np.arange(1, count + 1)
+    numbers, rim = np.arange(1, count + 1), {"color": "white", "width": 1.5}
     figure = style.figure(t("density.component"), t("density.share"), height=height)
-    figure.add_bar(
+    figure.draw(
+        "bar",
         x=numbers,
         y=np.bincount(labels, minlength=count) / len(labels),
-        marker_color=style.colours(count),
+        marker={"color": style.colours(count)},
         name=t("density.picked"),
         hovertemplate="%{y:.1%}<extra></extra>",
     )
-    figure.add_scatter(
+    figure.draw(
         x=numbers,
         y=mixture.weights,
         mode="markers",
-        marker={"symbol": "diamond", "size": 11, "color": "#30343c", "line_color": "white"},
+        marker={"symbol": "diamond", "size": 11, "color": "#30343c", "line": rim},
         name=t("density.weight"),
         hovertemplate="%{y:.1%}<extra></extra>",
     )
-    figure.update_traces(marker_line_width=1.5, selector={"type": "scatter"})
-    figure.add_vrect(labels[-1] + 0.5, labels[-1] + 1.5, line={"color": style.NEUTRAL, "width": 2})
-    return figure.update_xaxes(dtick=1 + count // 16).update_yaxes(tickformat=".0%")
+    figure.mark(
+        rule("x", labels[-1] + 0.5, {"width": 2}) | {"type": "rect", "x1": labels[-1] + 1.5}
+    )
+    return figure.arrange(xaxis={"dtick": 1 + count // 16}, yaxis={"tickformat": ".0%"})
 
 
 def draws_chart(
@@ -171,7 +180,7 @@ def draws_chart(
     columns: Sequence[str],
     equal: bool,
     height: int,
-) -> go.Figure:
+) -> Figure:
     """Stage two: the points drawn, with the last one's component picked out."""
     rows, labels = drawn
     last = int(labels[-1])
@@ -179,18 +188,18 @@ def draws_chart(
         # One column has no ellipses, so each component's points get a line of their own.
         rows = np.column_stack([rows, labels + 1.0])
         figure = style.figure(columns[0], t("density.component"), height=height, showlegend=False)
-        figure.update_xaxes(range=axes[0][[0, -1]])
-        figure.update_yaxes(dtick=1, range=[0.5, mixture.n_components + 0.5])
+        figure.arrange(xaxis={"range": axes[0][[0, -1]]})
+        figure.arrange(yaxis={"dtick": 1, "range": [0.5, mixture.n_components + 0.5]})
     else:
         figure = grid_frame(axes, columns, equal, height)
         x, y = ellipse(mixture.means[last], mixture.matrices[last]).T
         tint = style.translucent(style.colour(last), 0.25)
-        figure.add_scatter(x=x, y=y, fill="toself", fillcolor=tint, mode="none", hoverinfo="skip")
-    figure.add_trace(point_trace(rows, np.eye(mixture.n_components)[labels]))
+        figure.draw(x=x, y=y, fill="toself", fillcolor=tint, mode="none", hoverinfo="skip")
+    figure.add(point_trace(rows, np.eye(mixture.n_components)[labels]))
     if len(axes) == 2:
-        figure.add_traces(ellipse_traces(mixture, numbered=mixture.n_components <= 12))
+        figure.add(*ellipse_traces(mixture, numbered=mixture.n_components <= 12))
     star = {"symbol": "star", "size": 20, "color": style.colour(last)}
     outline = {"line": {"color": "#30343c", "width": 1.5}}
-    return figure.add_scatter(
+    return figure.draw(
         x=rows[-1:, 0], y=rows[-1:, 1], mode="markers", marker=star | outline, hoverinfo="skip"
     )

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 
 import engine
 
@@ -14,6 +13,7 @@ from ..experiments.measures.applications import quota_flags
 from ..experiments.measures.studies import picked
 from ..text import t
 from . import anomalies, density, studies, style, voices
+from .figure import Figure, Trace, merged
 from .mixture import Array, dataset_chart, mixture_chart, point_trace
 
 _GRID = 70
@@ -22,7 +22,7 @@ _GRID = 70
 class Picture(NamedTuple):
     """Its caption is "experiments.pictures.NAME", which may use the run's facts."""
 
-    draw: Callable[[Reading, int], go.Figure]
+    draw: Callable[[Reading, int], Figure]
     wide: bool = False  # a curve takes a row to itself; scatter plots share one
     legend: Callable[[], str] | None = None  # Markdown, shown once below its row
 
@@ -34,7 +34,7 @@ def _dataset(reading: Reading) -> engine.datasets.Dataset:
 
 def _scatter(
     reading: Reading, mixture: engine.Mixture | None, height: int, only: list[int] | None = None
-) -> go.Figure:
+) -> Figure:
     """Framed on the rows and the means, so that neighbouring panels share their axes."""
     dataset = _dataset(reading)
     # In so small a panel, a numbered mean would hide its group.
@@ -47,78 +47,81 @@ def _scatter(
             sides = np.maximum(sides, 0.45 * sides.max())
         spans = (low + high)[:, None] / 2 + np.outer(sides, [-0.5, 0.5])
         # To keep its units equal, Plotly would widen a fixed range at every change of size.
-        for axis, span in zip((figure.layout.xaxis, figure.layout.yaxis), spans, strict=True):
-            axis.range, axis.constrain = span, "domain"
+        across, up = ({"range": span, "constrain": "domain"} for span in spans)
+        figure.arrange(xaxis=across, yaxis=up)
     return _compact(figure)
 
 
-def _compact(figure: go.Figure) -> go.Figure:
+def _compact(figure: Figure) -> Figure:
     """No legend, and no room spent on axis titles that say only "x" and "y"."""
-    layout = figure.layout
-    layout.showlegend = False
-    layout.yaxis.constraintoward = "top"  # stay under the caption
-    if (layout.xaxis.title.text, layout.yaxis.title.text) == ("x", "y"):
-        layout.xaxis.title.text = layout.yaxis.title.text = ""
-        layout.margin = {"l": 40, "r": 8, "t": 10, "b": 30, "pad": 7}
+    figure.arrange(showlegend=False, yaxis={"constraintoward": "top"})  # stay under the caption
+    if all(figure.layout[f"{axis}axis"]["title"]["text"] == axis for axis in "xy"):
+        untitled = {"title": {"text": ""}}
+        figure.arrange(xaxis=untitled, yaxis=untitled, margin={"l": 40, "r": 8, "t": 10, "b": 30})
     return figure
 
 
-def _data(reading: Reading, height: int) -> go.Figure:
+def _data(reading: Reading, height: int) -> Figure:
     return _scatter(reading, None, height)
 
 
-def _truth(reading: Reading, height: int) -> go.Figure:
+def _truth(reading: Reading, height: int) -> Figure:
     return dataset_chart(_dataset(reading), true_labels=True, height=height)
 
 
-def _fit(reading: Reading, height: int) -> go.Figure:
+def _fit(reading: Reading, height: int) -> Figure:
     return _scatter(reading, reading.detail.mixture, height)
 
 
-def _crosses(points: Array, colour: str, size: int, name: str = "") -> go.Scatter:
+def _crosses(points: Array, colour: str, size: int) -> Trace:
     marker = {"symbol": "x", "size": size, "color": colour, "line": {"color": "white", "width": 1}}
-    return go.Scatter(
-        x=points[:, 0], y=points[:, 1], mode="markers", marker=marker, name=name, hoverinfo="skip"
-    )
+    return {
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "mode": "markers",
+        "marker": marker,
+        "hoverinfo": "skip",
+    }
 
 
-def _kmeans(reading: Reading, height: int) -> go.Figure:
+def _kmeans(reading: Reading, height: int) -> Figure:
     dataset, centres = _dataset(reading), reading.detail.centres
     figure = _data(reading, height)
     if dataset.rows.shape[1] == 2:
         figure.data = []
         shares = np.eye(len(centres))[reading.facts["kmeans_labels"]]
-        figure.add_traces([point_trace(dataset.rows, shares), _crosses(centres, "#30343c", 16)])
+        figure.add(point_trace(dataset.rows, shares), _crosses(centres, "#30343c", 16))
     return figure
 
 
-def _centres(reading: Reading, height: int) -> go.Figure:
+def _centres(reading: Reading, height: int) -> Figure:
     """EM's colours and means, with K-means's centres marked."""
     if _dataset(reading).rows.shape[1] != 2:
         return _fit(reading, height)
-    figure = _fit(reading, height).update_traces(visible=False, selector={"mode": "lines"})
-    return figure.add_trace(_crosses(reading.detail.centres, style.colour(4), 13))
+    figure = _fit(reading, height)
+    figure.data = [trace for trace in figure.data if trace["mode"] != "lines"]
+    return figure.add(_crosses(reading.detail.centres, style.colour(4), 13))
 
 
-def _underflow(reading: Reading, height: int) -> go.Figure:
+def _underflow(reading: Reading, height: int) -> Figure:
     rows, mixture = _dataset(reading).rows, reading.detail.mixture
     lost = engine.lessons.underflowed(mixture, rows)
     figure = _fit(reading, height)
     if rows.shape[1] == 2:
         marker = {"color": style.colour(4), "symbol": "x-thin-open", "size": 6}
-        figure.data = figure.data[1:]
-        figure.add_traces([point_trace(rows[~lost]), point_trace(rows[lost]).update(marker=marker)])
-        figure.data = figure.data[-2:] + figure.data[:-2]
+        outlines, figure.data = figure.data[1:], []
+        crosses = merged(point_trace(rows[lost]), {"marker": marker})
+        figure.add(point_trace(rows[~lost]), crosses, *outlines)
     return figure
 
 
-def climbs_chart(readings: Mapping[str, Reading], height: int) -> go.Figure:
+def climbs_chart(readings: Mapping[str, Reading], height: int) -> Figure:
     """The climb of each run, by its label, with a dot where it stopped."""
     figure = style.figure(t("charts.iteration"), t("charts.log_likelihood"), height=height)
     curves = {label: reading.detail.objectives for label, reading in readings.items()}
     # Runs from one start share a curve, so the shortest goes on top.
     for index, (label, curve) in sorted(enumerate(curves.items()), key=lambda c: -len(c[1][1])):
-        figure.add_scatter(
+        figure.draw(
             y=curve,
             name=style.plain(label),
             legendrank=index,
@@ -131,10 +134,10 @@ def climbs_chart(readings: Mapping[str, Reading], height: int) -> go.Figure:
         # The first leap would flatten everything after it.
         low = min(each[2:].min() for each in curves.values())
         high = max(each.max() for each in curves.values())
-        figure.update_yaxes(
-            range=[low - 0.15 * (high - low) - 0.1, high + 0.1 * (high - low) + 0.1]
+        figure.arrange(
+            yaxis={"range": [low - 0.15 * (high - low) - 0.1, high + 0.1 * (high - low) + 0.1]}
         )
-    return figure.update_layout(showlegend=True)
+    return figure.arrange(showlegend=True)
 
 
 def _survey(reading: Reading) -> tuple[engine.studies.Survey, list[str], engine.Fit]:
@@ -143,16 +146,16 @@ def _survey(reading: Reading) -> tuple[engine.studies.Survey, list[str], engine.
     return survey, kinds, survey.optima[0].runs[0]
 
 
-def _best(reading: Reading, height: int) -> go.Figure:
+def _best(reading: Reading, height: int) -> Figure:
     return _scatter(reading, reading.detail.optima[0].runs[0].mixture, height)
 
 
-def _worst(reading: Reading, height: int) -> go.Figure:
+def _worst(reading: Reading, height: int) -> Figure:
     worst = min(reading.detail.runs, key=lambda run: run.log_likelihood)
     return _scatter(reading, worst.mixture, height)
 
 
-def _criteria(reading: Reading, height: int) -> go.Figure:
+def _criteria(reading: Reading, height: int) -> Figure:
     selection = reading.detail
     titles = t("settings.k.label"), t("experiments.excess")
     # The curves come down from the top left.
@@ -161,39 +164,41 @@ def _criteria(reading: Reading, height: int) -> go.Figure:
         best = picked(selection, criterion)
         rivals = (e for e in selection.entries if e.covariance_type == best.covariance_type)
         entries = sorted((e for e in rivals if e.flaw is None), key=lambda e: e.n_components)
-        figure.add_scatter(
+        figure.draw(
             x=[entry.n_components for entry in entries],
             y=[getattr(entry, criterion) - getattr(best, criterion) for entry in entries],
             name=criterion.upper(),
             mode="lines+markers",
-            line_color=style.colour(index),
+            line={"color": style.colour(index)},
             marker={"size": [16 if entry is best else 7 for entry in entries], "opacity": 1},
             hovertemplate="%{y:.1f}",
         )
-    return figure.update_xaxes(dtick=1).update_yaxes(range=[-12, 130])
+    return figure.arrange(xaxis={"dtick": 1}, yaxis={"range": [-12, 130]})
 
 
-def _picked(criterion: str, reading: Reading, height: int) -> go.Figure:
+def _picked(criterion: str, reading: Reading, height: int) -> Figure:
     return _scatter(reading, picked(reading.detail, criterion).mixture, height)
 
 
-def _race(reading: Reading, height: int) -> go.Figure:
+def _race(reading: Reading, height: int) -> Figure:
     figure = studies.race_chart(reading.detail, "passes", height, legend=True)
     for index, lane in enumerate(figure.data):
-        lane.line.color = style.colour(index)  # the full race's colours are too alike in pairs
+        lane["line"]["color"] = style.colour(
+            index
+        )  # the full race's colours are too alike in pairs
     return figure
 
 
-def _survivors(run: str, reading: Reading, height: int) -> go.Figure:
+def _survivors(run: str, reading: Reading, height: int) -> Figure:
     mixture = getattr(reading.detail, run).mixture
     return _scatter(reading, mixture, height, reading.detail.alive(mixture).tolist())
 
 
-def _emptying(reading: Reading, height: int) -> go.Figure:
+def _emptying(reading: Reading, height: int) -> Figure:
     return studies.weights_chart(reading.detail.weights, reading.facts["iterations"], height)
 
 
-def _contours(kernels: bool, reading: Reading, height: int) -> go.Figure:
+def _contours(kernels: bool, reading: Reading, height: int) -> Figure:
     training, mixture, estimate = reading.detail
     axes = engine.density.grid_axes(training, _GRID)
     both = [engine.density.on_grid(each, axes) for each in (mixture, estimate)]
@@ -211,7 +216,7 @@ def _contours(kernels: bool, reading: Reading, height: int) -> go.Figure:
     return _compact(figure)
 
 
-def _flagged(method: str, quota: bool, reading: Reading, height: int) -> go.Figure:
+def _flagged(method: str, quota: bool, reading: Reading, height: int) -> Figure:
     findings, rate = reading.detail, reading.facts["rate"]
     scores, rows = findings.scores[method], findings.pairing.new
     threshold = np.quantile(scores, rate) if quota else findings.detector.threshold(rate, method)
@@ -235,7 +240,7 @@ def _speakers(reading: Reading) -> list[str]:
     return [t(f"voices.names.{name}") for name in reading.detail.trial.names]
 
 
-def _frames(reading: Reading, height: int) -> go.Figure:
+def _frames(reading: Reading, height: int) -> Figure:
     return mixture_chart(
         reading.detail.clean,
         columns=("MFCC 1", "MFCC 2"),
@@ -246,12 +251,12 @@ def _frames(reading: Reading, height: int) -> go.Figure:
     )
 
 
-def _confusion(reading: Reading, height: int) -> go.Figure:
+def _confusion(reading: Reading, height: int) -> Figure:
     counts = reading.detail.trial.confusions[reading.detail.level]
     return voices.confusion_chart(counts, _speakers(reading), height)
 
 
-def _hiss(reading: Reading, height: int) -> go.Figure:
+def _hiss(reading: Reading, height: int) -> Figure:
     return voices.noise_chart(reading.detail.trial, reading.detail.level, height)
 
 

@@ -4,13 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 import engine
 
 from ..text import has, t
 from . import style
+from .figure import Figure, Trace
 
 Array = NDArray[np.float64]
 
@@ -33,7 +33,7 @@ def ellipse(mean: Array, covariance: Array, coverage: float = 0.95) -> Array:
 
 
 def rule(axis: str, at: float, line: Mapping[str, object]) -> dict[str, object]:
-    """A grey line across a chart, where "x" or "y" is `at`. Plotly's `add_vline` is far slower."""
+    """A grey line across a chart, where "x" or "y" is `at`."""
     across = "y" if axis == "x" else "x"
     ends = {f"{axis}0": at, f"{axis}1": at, f"{across}0": 0, f"{across}1": 1}
     look = {"type": "line", "line": {"color": style.NEUTRAL, **line}, f"{across}ref": "paper"}
@@ -42,7 +42,7 @@ def rule(axis: str, at: float, line: Mapping[str, object]) -> dict[str, object]:
 
 def ellipse_bundle(
     mixture: engine.Mixture, components: Sequence[int], width: float, coverage: float = 0.95
-) -> dict[str, object]:
+) -> Trace:
     """These components' ellipses as one trace, each in its own colour."""
     outlines, matrices = [], mixture.matrices
     for k in components:
@@ -58,7 +58,7 @@ def ellipse_traces(
     numbered: bool = True,
     only: Sequence[int] | None = None,
     width: float = 2,
-) -> list[go.Scatter]:
+) -> list[Trace]:
     """A 2-D mixture's ellipses and means, with the coverage named in the legend.
 
     With `only`, the other components are left out, and these keep their colours and numbers.
@@ -82,7 +82,7 @@ def ellipse_traces(
         "hoverinfo": "text",
         "showlegend": False,
     }
-    return [go.Scatter(ellipses), go.Scatter(means)]
+    return [ellipses, means]
 
 
 def shown_rows(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:
@@ -92,23 +92,23 @@ def shown_rows(count: int, most: int = MOST_POINTS) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
 
 
-def point_trace(points: Array, shares: Array | None = None) -> go.Scatter:
+def point_trace(points: Array, shares: Array | None = None) -> Trace:
     """Points of shape (N, 2), each in the components' colours blended by its `shares` (N, K)."""
     marker: dict[str, object] = {"color": style.NEUTRAL}
     if shares is not None and len(points):
-        # Plotly checks colour strings one by one, but takes numbers on a scale as one array.
+        # As numbers on a scale, by which plot.js groups the points.
         blends = np.round(shares @ style.rgb(shares.shape[1]) / 255 * _SHADES) * 255 // _SHADES
         distinct, index = np.unique(blends @ [1 << 16, 1 << 8, 1], return_inverse=True)
-        scale = [f"#{int(each):06x}" for each in (*distinct, distinct[-1])]
+        scale = style.scale([f"#{int(each):06x}" for each in (*distinct, distinct[-1])])
         marker = {"color": index, "colorscale": scale, "cmin": 0, "cmax": len(distinct)}
-    return go.Scatter(
-        x=points[:, 0],
-        y=points[:, 1],
-        mode="markers",
-        marker={"size": 6 if len(points) <= _FEW_POINTS else 4, "opacity": 0.75, **marker},
-        hovertemplate="%{x:.4g}, %{y:.4g}<extra></extra>",
-        showlegend=False,
-    )
+    return {
+        "x": points[:, 0],
+        "y": points[:, 1],
+        "mode": "markers",
+        "marker": {"size": 6 if len(points) <= _FEW_POINTS else 4, "opacity": 0.75, **marker},
+        "hovertemplate": "%{x:.4g}, %{y:.4g}<extra></extra>",
+        "showlegend": False,
+    }
 
 
 def mixture_chart(
@@ -125,7 +125,7 @@ def mixture_chart(
     equal: bool = True,
     height: int = 420,
     most: int = MOST_POINTS,
-) -> go.Figure:
+) -> Figure:
     """Rows (N, D) in two columns, or with `view=None` on their principal axes; 1-D as a histogram.
 
     Points take their colour from `labels` if given, else from their responsibilities. Turn `equal`
@@ -146,20 +146,18 @@ def mixture_chart(
     if labels is not None:
         for label in np.unique(labels[shown]):
             trace = point_trace(points[labels[shown] == label])
-            trace.marker.color = style.colour(label) if label >= 0 else style.NEUTRAL
+            trace["marker"]["color"] = style.colour(label) if label >= 0 else style.NEUTRAL
             if 0 <= label < len(label_names):
                 trace.update(name=style.plain(label_names[label]), showlegend=True)
-            figure.add_trace(trace)
+            figure.add(trace)
     else:
         shares = engine.evaluate(mixture, sample, True).probabilities if mixture else None
-        figure.add_trace(point_trace(points, shares))
+        figure.add(point_trace(points, shares))
     if flat:
         numbered = numbered and flat.n_components <= 12
-        figure.add_traces(ellipse_traces(flat, coverage, numbered=numbered, only=only))
+        figure.add(*ellipse_traces(flat, coverage, numbered=numbered, only=only))
     if len(shown) < len(rows):
-        note = t("charts.sample", shown=len(shown), rows=len(rows))
-        corner = {"x": 1, "y": 0, "xref": "paper", "yref": "paper"}
-        figure.add_annotation(text=note, showarrow=False, **corner)
+        figure.footnote(t("charts.sample", shown=len(shown), rows=len(rows)))
     return figure
 
 
@@ -172,7 +170,7 @@ def dataset_chart(
     numbered: bool = True,
     height: int = 420,
     most: int = MOST_POINTS,
-) -> go.Figure:
+) -> Figure:
     """`mixture_chart`, from the side that suits the data set."""
     return mixture_chart(
         dataset.rows,
@@ -203,7 +201,7 @@ def _translated(dataset: engine.datasets.Dataset, names: Sequence[str]) -> list[
     return [t(key) if built_in and has(key := f"charts.names.{name}") else name for name in names]
 
 
-def _histogram(values: Array, mixture: engine.Mixture | None, title: str, height: int) -> go.Figure:
+def _histogram(values: Array, mixture: engine.Mixture | None, title: str, height: int) -> Figure:
     values = values[~np.isnan(values)]
     bins = int(np.clip(2 * np.sqrt(len(values)), 10, 120))
     span = float(np.ptp(values)) or max(abs(float(values[0])), 1.0)
@@ -216,8 +214,8 @@ def _histogram(values: Array, mixture: engine.Mixture | None, title: str, height
         parts = np.exp(engine.log_joint(mixture, grid[:, None]))
         for k, part in enumerate(parts.T):
             name = t("charts.component", k=k + 1)
-            figure.add_scatter(x=grid, y=part, name=name, line_color=style.colour(k))
+            figure.draw(x=grid, y=part, name=name, line={"color": style.colour(k)})
         line = {"color": style.NEUTRAL, "dash": "dash"}
-        figure.add_scatter(x=grid, y=parts.sum(axis=1), name=t("charts.mixture"), line=line)
-        figure.update_yaxes(range=[0, 1.3 * heights.max()])
+        figure.draw(x=grid, y=parts.sum(axis=1), name=t("charts.mixture"), line=line)
+        figure.arrange(yaxis={"range": [0, 1.3 * heights.max()]})
     return figure

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
 
 import engine
 
 from ..text import t
 from . import style
+from .figure import Figure, Trace
 
 Array = NDArray[np.float64]
 
@@ -44,7 +44,7 @@ def _css(colours: Array) -> list[str]:
     return [f"#{bytes(colour).hex()}" for colour in np.rint(colours).astype(np.uint8)]
 
 
-def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> go.Figure:
+def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> Figure:
     """Pixels (N, 3) at, and in, their own colours, with one ellipsoid for each cluster."""
     surfaces, triangles = ellipsoids(clusters), _unit_sphere()[1]
     size, corners = surfaces.shape[:2]
@@ -56,22 +56,27 @@ def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> go.Fig
     def at(points: Array) -> dict[str, NDArray[np.float32]]:
         return dict(zip("xyz", points.reshape(-1, 3).astype(np.float32).T, strict=True))
 
-    def dots(points: Array, **marker: object) -> go.Scatter3d:
-        return go.Scatter3d(
-            **at(points), mode="markers", marker=marker, hovertemplate=f"{hover}<extra></extra>"
-        )
+    def dots(points: Array, **marker: object) -> Trace:
+        return {
+            "type": "scatter3d",
+            "mode": "markers",
+            "marker": marker,
+            "hovertemplate": f"{hover}<extra></extra>",
+            **at(points),
+        }
 
-    shells = go.Mesh3d(
+    shells = {
+        "type": "mesh3d",
         **at(surfaces),
         **dict(zip("ijk", faces.T, strict=True)),
-        intensity=np.repeat(np.arange(size), corners),
-        colorscale=[*means, means[-1]],
-        cmin=0,
-        cmax=size,
-        showscale=False,
-        opacity=0.45,
-        hoverinfo="skip",
-    )
+        "intensity": np.repeat(np.arange(size), corners),
+        "colorscale": style.scale([*means, means[-1]]),
+        "cmin": 0,
+        "cmax": size,
+        "showscale": False,
+        "opacity": 0.45,
+        "hoverinfo": "skip",
+    }
     centres = dots(clusters.means, color=means, size=5, line={"color": "white", "width": 1})
     # Mid-grey walls show both black and white pixels, in either theme.
     wall = {"showbackground": True, "backgroundcolor": style.NEUTRAL, "gridcolor": "#a9aeb7"}
@@ -85,17 +90,17 @@ def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> go.Fig
         showlegend=False,
         scene={**scene, "aspectmode": "cube", "camera": camera},
     )
-    return figure.add_traces([dots(pixels, color=_css(pixels), size=2), shells, centres])
+    return figure.add(dots(pixels, color=_css(pixels), size=2), shells, centres)
 
 
 def rate_distortion(
     points: Sequence[engine.pictures.CurvePoint], shown: tuple[float, float], height: int
-) -> go.Figure:
+) -> Figure:
     """PSNR against bits a pixel, a line for each method, and a ring at the `shown` pair."""
     figure = style.figure(t("images.bits_per_pixel"), t("images.psnr_axis"), height=height)
     for number, (method, (dash, symbol)) in enumerate(_METHOD_LINES.items()):
         own = [point for point in points if point.method == method and math.isfinite(point.psnr)]
-        figure.add_scatter(
+        figure.draw(
             x=[point.bits_per_pixel for point in own],
             y=[point.psnr for point in own],
             text=[f"K={point.n_colors}" for point in own],
@@ -108,8 +113,8 @@ def rate_distortion(
             hovertemplate="%{text}: %{y:.2f} dB",
         )
     if math.isfinite(shown[1]):
-        ring = {"symbol": "circle-open", "size": 18, "color": style.colour(4), "line_width": 2}
-        figure.add_scatter(
+        ring = {"symbol": "circle-open", "size": 18, "color": style.colour(4), "line": {"width": 2}}
+        figure.draw(
             x=shown[:1], y=shown[1:], mode="markers", marker=ring, name=t("images.this_result")
         )
     return figure

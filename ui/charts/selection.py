@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 import engine
 
 from ..text import t
 from . import style
+from .figure import Figure, Trace
 from .mixture import ellipse, rule
 
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down")
 _DASHES = ("solid", "dot")
 
 
-def _look(index: int) -> dict[str, object]:
+def _look(index: int) -> Trace:
     colour = style.colour(index % len(style.PALETTE))
     return {
         "line": {"color": colour, "width": 2, "dash": _DASHES[index // len(style.PALETTE)]},
@@ -25,7 +25,7 @@ def _look(index: int) -> dict[str, object]:
 
 def criterion_chart(
     selection: engine.Selection, names: Mapping[str, str], shown: engine.Entry, height: int
-) -> go.Figure:
+) -> Figure:
     """A curve for each family in `names`. Each point's custom data is its K and family."""
     criterion = selection.criterion
     axis = t("selection.lower_better", criterion=t(f"selection.criterion.{criterion}"))
@@ -37,7 +37,7 @@ def criterion_chart(
         if entry.flaw is None
     }
     for index, (family, name) in enumerate(names.items()):
-        figure.add_scatter(
+        figure.draw(
             x=counts,
             y=[sound.get((family, k)) for k in counts],
             customdata=[(k, family) for k in counts],
@@ -47,15 +47,20 @@ def criterion_chart(
             **_look(index),
         )
     if shown.flaw is None:
-        figure.add_scatter(
+        figure.draw(
             x=[shown.n_components],
             y=[getattr(shown, criterion)],
             mode="markers",
-            marker={"symbol": "circle-open", "size": 20, "color": style.NEUTRAL, "line_width": 3},
+            marker={
+                "symbol": "circle-open",
+                "size": 20,
+                "color": style.NEUTRAL,
+                "line": {"width": 3},
+            },
             hoverinfo="skip",
             showlegend=False,
         )
-    return figure.update_xaxes(dtick=1 + len(counts) // 16)
+    return figure.arrange(xaxis={"dtick": 1 + len(counts) // 16})
 
 
 def portrait(mixture: engine.Mixture) -> str:
@@ -79,14 +84,14 @@ def describe_family(code: str) -> str:
     return t("selection.letters.all", parts=[t(f"selection.letters.{a}_{b}") for a, b in parts])
 
 
-def cost_chart(names: Mapping[str, str], components: int, width: int, height: int) -> go.Figure:
+def cost_chart(names: Mapping[str, str], components: int, width: int, height: int) -> Figure:
     """Parameters against the number of columns, with a line at `width`."""
     widths: Sequence[int] = np.unique(np.geomspace(2, 200, 30).round().astype(int)).tolist()
     figure = style.figure(t("settings.dims.label"), t("selection.parameters"), height=height)
     for index, (code, name) in enumerate(names.items()):
         family = engine.family_of(code)
         counts = [family.n_parameters(components, each) for each in widths]
-        figure.add_scatter(x=widths, y=counts, name=name, mode="lines", **_look(index))
-    figure.add_shape(rule("x", width, {"dash": "dot"}))
-    figure.update_xaxes(type="log", tickvals=[2, 5, 10, 20, 50, 100, 200])
-    return figure.update_yaxes(type="log", dtick=1, tickformat=",").update_layout(hovermode="x")
+        figure.draw(x=widths, y=counts, name=name, mode="lines", **_look(index))
+    figure.mark(rule("x", width, {"dash": "dot"}))
+    figure.arrange(xaxis={"type": "log", "tickvals": [2, 5, 10, 20, 50, 100, 200]})
+    return figure.arrange(yaxis={"type": "log", "dtick": 1, "tickformat": ","}, hovermode="x")

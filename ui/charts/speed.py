@@ -2,32 +2,39 @@
 
 from collections.abc import Callable, Mapping
 
-import plotly.graph_objects as go
-
 import engine
 
 from . import style
+from .figure import Figure
 
 _COLOURS = {"cpu": style.colour(0), "gpu": style.colour(2)}
 
 
 def race_chart(
     race: engine.scale.Race, labels: Mapping[str, str], axis: str, word: Callable[[float], str]
-) -> go.Figure:
+) -> Figure:
     """Bars on a linear axis, so that their lengths compare truly, in the order of `labels`."""
     seconds = [race.timings[name].seconds for name in labels]
     figure = style.figure(axis, height=90 + 58 * len(labels))
-    figure.add_bar(
+    figure.draw(
+        "bar",
         x=[1e3 * each for each in seconds],
         y=list(labels.values()),
         orientation="h",
-        marker_color=[_COLOURS.get(name, style.NEUTRAL) for name in labels],
+        marker={"color": [_COLOURS.get(name, style.NEUTRAL) for name in labels]},
         text=[word(each) for each in seconds],
         textposition="auto",
         textangle=0,
-        textfont_size=16,
-        insidetextfont_color="black",
+        textfont={"size": 16},
+        insidetextfont={"color": "black"},
         hoverinfo="skip",
     )
-    figure.update_yaxes(autorange="reversed", tickfont_size=14, fixedrange=True, showgrid=False)
-    return figure.update_xaxes(fixedrange=True, showgrid=True)
+    figure.arrange(
+        yaxis={
+            "autorange": "reversed",
+            "tickfont": {"size": 14},
+            "fixedrange": True,
+            "showgrid": False,
+        }
+    )
+    return figure.arrange(xaxis={"fixedrange": True, "showgrid": True})

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
-import plotly.graph_objects as go
+from plotly.colors import sequential
 
 import engine
 
 from ..text import t
 from . import style
+from .figure import Figure
 from .mixture import rule
 
 _CURVE_POINTS = 120
@@ -41,7 +42,7 @@ def _runs_of(survey: engine.studies.Survey, start: str) -> list[engine.Fit]:
 
 def climbs_chart(
     survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit, height: int
-) -> go.Figure:
+) -> Figure:
     """Every run's climb, coloured by its kind of start, with the shown one in bold."""
 
     def curves(runs: Sequence[engine.Fit], colour: str, width: float) -> dict[str, object]:
@@ -65,12 +66,10 @@ def climbs_chart(
         xaxis={"type": "log", "dtick": "D2", "tickformat": "d", "minorloglabels": "complete"},
         yaxis=_around_the_best(survey),
         shapes=[rule("y", survey.best.log_likelihood, _BEST)],
-    ).add_trace(style.bundle(traces, hoverinfo="skip"))
+    ).add(style.bundle(traces, hoverinfo="skip"))
 
 
-def ends_chart(
-    survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit
-) -> go.Figure:
+def ends_chart(survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit) -> Figure:
     """A row of dots for each kind of start. Each dot's custom data is its run's number, from 1."""
     names, traces = [], []
     for index, start in enumerate(starts):
@@ -105,12 +104,10 @@ def ends_chart(
         xaxis=_around_the_best(survey),
         yaxis={"tickvals": list(range(count)), "ticktext": names, "range": [count - 0.5, -0.5]},
         shapes=[rule("x", survey.best.log_likelihood, _BEST)],
-    ).add_traces(traces)
+    ).add(*traces)
 
 
-def race_chart(
-    race: engine.studies.Race, clock: str, height: int, legend: bool = False
-) -> go.Figure:
+def race_chart(race: engine.studies.Race, clock: str, height: int, legend: bool = False) -> Figure:
     """How far each algorithm is below the best likelihood, against "passes" or "seconds"."""
     best, traces = race.best, []
     hover = f"{t('charts.log_likelihood')} %{{customdata:,.3f}}"
@@ -138,10 +135,10 @@ def race_chart(
         showlegend=legend,
         xaxis=decades,
         yaxis=decades | {"autorange": "reversed"},
-    ).add_traces(traces)
+    ).add(*traces)
 
 
-def weights_chart(weights: np.ndarray, iteration: int, height: int) -> go.Figure:
+def weights_chart(weights: np.ndarray, iteration: int, height: int) -> Figure:
     """Weights of shape (T + 1, K), stacked, with a line at one iteration."""
     at = _thinned(len(weights))
     traces = [
@@ -164,23 +161,23 @@ def weights_chart(weights: np.ndarray, iteration: int, height: int) -> go.Figure
         showlegend=False,
         yaxis={"range": [0, 1]},
         shapes=[rule("x", iteration, {"width": 2})],
-    ).add_traces(traces)
+    ).add(*traces)
 
 
-def held_out_chart(trials: Mapping[str, engine.studies.Trial], height: int) -> go.Figure:
+def held_out_chart(trials: Mapping[str, engine.studies.Trial], height: int) -> Figure:
     """Each model's likelihood on the rows that it saw and on the others, joined by a line."""
     names = [t(f"algorithms.models.{name}") for name in trials]
     figure = style.figure(t("algorithms.per_row"), height=height, margin=_room_for(names))
-    figure.add_scatter(
+    figure.draw(
         x=[x for trial in trials.values() for x in (trial.training, trial.held_out, None)],
         y=[name for name in names for _ in range(3)],
         mode="lines",
-        line_color=style.NEUTRAL,
+        line={"color": style.NEUTRAL},
         showlegend=False,
         hoverinfo="skip",
     )
     for index, (part, symbol) in enumerate((("training", "circle"), ("held_out", "diamond"))):
-        figure.add_scatter(
+        figure.draw(
             x=[getattr(trial, part) for trial in trials.values()],
             y=names,
             name=t(f"algorithms.{part}"),
@@ -188,22 +185,30 @@ def held_out_chart(trials: Mapping[str, engine.studies.Trial], height: int) -> g
             marker={"color": style.colour(index), "size": 14, "symbol": symbol},
             hovertemplate="%{x:.2f}",
         )
-    return figure.update_yaxes(autorange="reversed")
+    return figure.arrange(yaxis={"autorange": "reversed"})
 
 
-def digits_chart(pictures: Mapping[str, np.ndarray]) -> go.Figure:
+def digits_chart(pictures: Mapping[str, np.ndarray]) -> Figure:
     """A labelled row of 8×8 pictures for each array of shape (K, 64)."""
     tiles = np.array(list(pictures.values())).reshape(len(pictures), -1, 8, 8).clip(0)
     tiles = np.pad(tiles, [(0, 0), (0, 0), (0, 1), (0, 1)], constant_values=np.nan)
     sheet = tiles.swapaxes(1, 2).reshape(9 * len(pictures), -1)
     height = 20 + 62 * len(pictures)
     figure = style.figure(height=height, equal=True, dragmode=False, margin=_room_for(pictures))
-    figure.add_heatmap(z=sheet, colorscale="Greys", showscale=False, hoverinfo="skip")
-    figure.update_xaxes(visible=False, constrain="domain")
-    return figure.update_yaxes(
-        tickvals=9 * np.arange(len(pictures)) + 3.5,
-        ticktext=list(pictures),
-        autorange="reversed",
-        showgrid=False,
-        constrain="domain",
+    figure.draw(
+        "heatmap",
+        z=sheet,
+        colorscale=style.scale(sequential.Greys),
+        showscale=False,
+        hoverinfo="skip",
+    )
+    figure.arrange(xaxis={"visible": False, "constrain": "domain"})
+    return figure.arrange(
+        yaxis={
+            "tickvals": 9 * np.arange(len(pictures)) + 3.5,
+            "ticktext": list(pictures),
+            "autorange": "reversed",
+            "showgrid": False,
+            "constrain": "domain",
+        }
     )

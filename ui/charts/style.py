@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
+
+from .figure import Figure, Trace, merged
 
 # After Okabe and Ito's colour-blind-safe set, with middling lightness to show on white and black.
 PALETTE = (
@@ -46,6 +47,11 @@ def translucent(hex_colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def scale(evenly_spaced: Sequence[str]) -> list[tuple[float, str]]:
+    """A colour scale, from two colours or more."""
+    return [(n / (len(evenly_spaced) - 1), each) for n, each in enumerate(evenly_spaced)]
+
+
 def plain(text: object) -> str:
     """A user's text, such that Plotly reads neither tags nor hover fields in it."""
     return html.escape(str(text), quote=False).replace("%{", "%&#123;")
@@ -53,13 +59,12 @@ def plain(text: object) -> str:
 
 def figure(
     x: str = "", y: str = "", *, height: int = 420, equal: bool = False, **layout: Any
-) -> go.Figure:
+) -> Figure:
     """An empty chart with these axis titles; with `equal`, a unit is as long on both axes."""
     axis = {"exponentformat": "power"}
     ratio = {"scaleanchor": "x", "scaleratio": 1} if equal else {}
     usual = {
         "height": height,
-        "template": {},
         # Room for the usual labels: Plotly draws a chart again when they outgrow its margins.
         "margin": {"l": 72 if y else 8, "r": 16, "t": 10, "b": 57 if x else 8, "pad": 7},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
@@ -71,16 +76,10 @@ def figure(
         "xaxis": {"title": {"text": plain(x), "standoff": 6}, **axis},
         "yaxis": {"title": {"text": plain(y), "standoff": 12}, **axis, **ratio},
     }
-    return go.Figure(layout=merged(usual, layout))  # `update_layout` takes six times as long
+    return Figure(merged(usual, layout))
 
 
-def merged(usual: Any, given: Any) -> Any:
-    if not (isinstance(usual, dict) and isinstance(given, dict)):
-        return given
-    return usual | {key: merged(usual.get(key), value) for key, value in given.items()}
-
-
-def bundle(lines: Sequence[dict[str, Any]], **shared: Any) -> dict[str, Any]:
+def bundle(lines: Sequence[Trace], **shared: Any) -> Trace:
     """Plain lines as one trace, which is far quicker than many. plot.js gives each its own look.
 
     Each has "x", "y" and a "line" with colour and width, and may have "customdata" and a "name".
@@ -103,12 +102,13 @@ def bundle(lines: Sequence[dict[str, Any]], **shared: Any) -> dict[str, Any]:
     }
 
 
-def add_histogram(made: go.Figure, edges: np.ndarray, heights: np.ndarray, opacity: float) -> None:
+def add_histogram(made: Figure, edges: np.ndarray, heights: np.ndarray, opacity: float) -> None:
     """Grey bars, as a backdrop for curves."""
-    made.add_bar(
+    made.draw(
+        "bar",
         x=(edges[1:] + edges[:-1]) / 2,
         y=heights,
-        marker_color=translucent(NEUTRAL, opacity),
+        marker={"color": translucent(NEUTRAL, opacity)},
         hoverinfo="skip",
         showlegend=False,
     )

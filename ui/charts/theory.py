@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-import plotly.graph_objects as go
 
 import engine
 
 from ..text import t
 from . import style
+from .figure import Figure
 from .mixture import Array, rule
 
 MEANS = np.linspace(-6, 7, 131)
@@ -23,48 +23,48 @@ def _name(k: int) -> str:
 
 def rows_chart(
     rows: Array, shares: Array | None, mixture: engine.Mixture | None, height: int
-) -> go.Figure:
+) -> Figure:
     """A histogram whose bars are split by `shares` (N, 2), under each component's π_k N_k."""
     figure = style.figure("x", t("charts.density"), height=height, barmode="stack", bargap=0.05)
     unit = 1 / (len(rows) * (_EDGES[1] - _EDGES[0]))
     for k, share in enumerate([np.ones(len(rows))] if shares is None else shares.T):
-        figure.add_bar(
+        colour = style.NEUTRAL if shares is None else style.colour(k)
+        figure.draw(
+            "bar",
             x=(_EDGES[1:] + _EDGES[:-1]) / 2,
             y=np.histogram(rows[:, 0], _EDGES, weights=unit * share)[0],
-            marker_color=style.translucent(
-                style.NEUTRAL if shares is None else style.colour(k), 0.45
-            ),
+            marker={"color": style.translucent(colour, 0.45)},
             showlegend=False,
             hoverinfo="skip",
         )
     if mixture:
         for k, part in enumerate(np.exp(engine.log_joint(mixture, _X[:, None])).T):
-            figure.add_scatter(x=_X, y=part, name=_name(k), line_color=style.colour(k))
-    return figure.update_xaxes(range=_EDGES[[0, -1]]).update_layout(legend_traceorder="normal")
+            figure.draw(x=_X, y=part, name=_name(k), line={"color": style.colour(k)})
+    return figure.arrange(xaxis={"range": _EDGES[[0, -1]]}, legend={"traceorder": "normal"})
 
 
-def add_density(figure: go.Figure, mixture: engine.Mixture) -> go.Figure:
+def add_density(figure: Figure, mixture: engine.Mixture) -> Figure:
     density = np.exp(engine.evaluate(mixture, _X[:, None]).log_density)
-    return figure.add_scatter(x=_X, y=density, name="p(x)", line_color=LIKELIHOOD, showlegend=True)
+    return figure.draw(x=_X, y=density, name="p(x)", line={"color": LIKELIHOOD}, showlegend=True)
 
 
-def responsibility_chart(mixture: engine.Mixture, x: float, height: int) -> go.Figure:
+def responsibility_chart(mixture: engine.Mixture, x: float, height: int) -> Figure:
     figure = style.figure("x", t("theory.responsibility"), height=height, showlegend=False)
     shares = engine.playback.worksheet(mixture, np.append(_X, x)[:, None]).responsibilities
     for k, share in enumerate(shares.T):
-        figure.add_scatter(x=_X, y=share[:-1], name=_name(k), line_color=style.colour(k))
+        figure.draw(x=_X, y=share[:-1], name=_name(k), line={"color": style.colour(k)})
         add_dot(figure, x, share[-1], style.colour(k), f"{share[-1]:.2f}", "middle right")
-    return add_rule(figure, x).update_xaxes(range=_X[[0, -1]]).update_yaxes(range=[-0.1, 1.1])
+    return add_rule(figure, x).arrange(xaxis={"range": _X[[0, -1]]}, yaxis={"range": [-0.1, 1.1]})
 
 
-def add_rule(figure: go.Figure, x: float) -> go.Figure:
-    return figure.add_shape(rule("x", x, {"dash": "dot", "width": 1.5}))
+def add_rule(figure: Figure, x: float) -> Figure:
+    return figure.mark(rule("x", x, {"dash": "dot", "width": 1.5}))
 
 
 def add_dot(
-    figure: go.Figure, x: float, y: float, colour: str, text: str = "", place: str = "top center"
-) -> go.Figure:
-    return figure.add_scatter(
+    figure: Figure, x: float, y: float, colour: str, text: str = "", place: str = "top center"
+) -> Figure:
+    return figure.draw(
         x=[x],
         y=[y],
         mode="markers+text",
@@ -77,49 +77,49 @@ def add_dot(
     )
 
 
-def over_means(title: str, values: Array, colour: str, height: int) -> go.Figure:
+def over_means(title: str, values: Array, colour: str, height: int) -> Figure:
     """One curve over the unknown, which also sets the frame for whatever is added."""
     figure = style.figure(t("theory.mean"), height=height, showlegend=True)
-    figure.add_scatter(x=MEANS, y=values, name=title, line={"color": colour, "width": 3})
+    figure.draw(x=MEANS, y=values, name=title, line={"color": colour, "width": 3})
     span = float(np.ptp(values))
-    figure.update_yaxes(range=[values.min() - 0.15 * span, values.max() + 0.15 * span])
-    return figure.update_xaxes(range=MEANS[[0, -1]])
+    figure.arrange(yaxis={"range": [values.min() - 0.15 * span, values.max() + 0.15 * span]})
+    return figure.arrange(xaxis={"range": MEANS[[0, -1]]})
 
 
-def add_bound(figure: go.Figure, values: Array, faded: bool = False) -> go.Figure:
+def add_bound(figure: Figure, values: Array, faded: bool = False) -> Figure:
     line = {"color": style.translucent(BOUND, 0.3 if faded else 1), "width": 1.5 if faded else 3}
-    return figure.add_scatter(
+    return figure.draw(
         x=MEANS, y=values, name=t("theory.lower_bound"), line=line, showlegend=not faded
     )
 
 
-def add_path(figure: go.Figure, means: Sequence[float], heights: Sequence[float]) -> go.Figure:
-    return figure.add_scatter(
+def add_path(figure: Figure, means: Sequence[float], heights: Sequence[float]) -> Figure:
+    return figure.draw(
         x=means,
         y=heights,
         mode="lines+markers",
         name=t("theory.path"),
         line={"color": style.colour(4), "width": 2},
-        marker_size=6,
+        marker={"size": 6},
         hoverinfo="skip",
     )
 
 
-def jensen_chart(found: engine.lessons.Jensen, height: int) -> go.Figure:
+def jensen_chart(found: engine.lessons.Jensen, height: int) -> Figure:
     """The logarithm, and the chord between the two ratios."""
     figure = style.figure("u", height=height, showlegend=True)
     u, mean = np.geomspace(0.015, 0.7, 120), float(np.exp(found.log_of_mean))
-    figure.add_scatter(x=u, y=np.log(u), name="ln u", line={"color": LIKELIHOOD, "width": 3})
-    figure.add_scatter(
+    figure.draw(x=u, y=np.log(u), name="ln u", line={"color": LIKELIHOOD, "width": 3})
+    figure.draw(
         x=found.ratios,
         y=np.log(found.ratios),
         mode="lines",
         name=t("theory.chord"),
-        line_color=BOUND,
+        line={"color": BOUND},
     )
     for k, ratio in enumerate(found.ratios):
         add_dot(figure, ratio, np.log(ratio), style.colour(k), f"u{'₁₂'[k]}", "top left")
     for name, colour in (("log_of_mean", LIKELIHOOD), ("mean_of_logs", BOUND)):
         add_dot(figure, mean, getattr(found, name), colour)
         figure.data[-1].update(name=t(f"theory.{name}"), mode="markers", showlegend=True)
-    return add_rule(figure, mean).update_xaxes(range=[-0.02, 0.7])
+    return add_rule(figure, mean).arrange(xaxis={"range": [-0.02, 0.7]})

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from numpy.typing import NDArray
+from plotly.colors import diverging, sequential
 
 import engine
 
 from ..numerals import signed
 from ..text import t
 from . import style
+from .figure import Figure, Trace
 
 _MOST_FRAMES = 800
 _LONGEST_NAME = 22
@@ -37,7 +38,7 @@ def _room(names: Sequence[str]) -> int:
     return 32 + max(widths)
 
 
-def scores_chart(scores: NDArray[np.float64], names: Sequence[str], height: int) -> go.Figure:
+def scores_chart(scores: NDArray[np.float64], names: Sequence[str], height: int) -> Figure:
     """Dots, since a log-likelihood has no zero that a bar could start from."""
     span = float(np.ptp(scores)) or 1.0
     figure = style.figure(
@@ -47,7 +48,7 @@ def scores_chart(scores: NDArray[np.float64], names: Sequence[str], height: int)
         xaxis={"range": [scores.min() - 0.1 * span, scores.max() + 0.3 * span]},
         yaxis=_ticks(names) | {"range": [len(names) - 0.5, -0.5], "showgrid": True},
     )
-    figure.add_scatter(
+    figure.draw(
         x=scores,
         y=np.arange(len(names)),
         mode="markers+text",
@@ -63,9 +64,9 @@ def scores_chart(scores: NDArray[np.float64], names: Sequence[str], height: int)
     return figure
 
 
-def features_chart(found: engine.speakers.Identification, height: int) -> go.Figure:
+def features_chart(found: engine.speakers.Identification, height: int) -> Figure:
     """On one time axis: the mel spectrogram, the MFCCs, and the speaker that each frame favours."""
-    features, count = found.features, len(found.names)
+    features, count = found.features, max(len(found.names), 2)
     step = -(-len(features.rows) // _MOST_FRAMES)
     cepstra = features.rows[:, : engine.audio.N_CEPSTRA]
     cepstra = cepstra / (features.speech[:, : engine.audio.N_CEPSTRA].std(axis=0) + 1e-9)
@@ -79,33 +80,34 @@ def features_chart(found: engine.speakers.Identification, height: int) -> go.Fig
         height=height,
         margin={"l": 80, "b": 58},
         yaxis={"domain": [0, 0.09], "showticklabels": False, "showgrid": False},
-        yaxis2={"domain": [0.12, 0.54], "title": t("voices.mfcc"), "automargin": True},
+        yaxis2={"domain": [0.12, 0.54], "title": {"text": t("voices.mfcc")}, "automargin": True},
         yaxis3={
             "domain": [0.57, 1],
-            "title": t("voices.hertz"),
+            "title": {"text": t("voices.hertz")},
             "tickvals": np.interp(marks, bands, np.arange(len(bands))),
             "ticktext": marks,
             "automargin": True,
         },
     )
-    layers: tuple[tuple[Any, dict[str, Any]], ...] = (
-        (favoured[:, None], {"colorscale": style.colours(max(count, 2)), "zmin": 0}),
-        (cepstra, {"colorscale": "RdBu", "zmin": -3, "zmax": 3, "y0": 1, "yaxis": "y2"}),
-        (features.decibels, {"colorscale": "Viridis", "yaxis": "y3"}),
+    layers: tuple[tuple[Any, Trace, list[str]], ...] = (
+        (favoured[:, None], {"zmin": 0, "zmax": count - 1}, style.colours(count)),
+        (cepstra, {"zmin": -3, "zmax": 3, "y0": 1, "yaxis": "y2"}, diverging.RdBu),
+        (features.decibels, {"yaxis": "y3"}, sequential.Viridis),
     )
-    for values, look in layers:
-        figure.add_heatmap(
+    for values, look, colours in layers:
+        figure.draw(
+            "heatmap",
             z=values[::step].T.astype(np.float32),
             dx=step / engine.audio.FRAME_RATE,
+            colorscale=style.scale(colours),
             showscale=False,
             hoverinfo="skip",
             **look,
         )
-    figure.data[0].zmax = max(count, 2) - 1
     return figure
 
 
-def confusion_chart(counts: NDArray[np.int64], names: Sequence[str], height: int) -> go.Figure:
+def confusion_chart(counts: NDArray[np.int64], names: Sequence[str], height: int) -> Figure:
     figure = style.figure(
         t("voices.named"),
         t("voices.spoke"),
@@ -116,16 +118,24 @@ def confusion_chart(counts: NDArray[np.int64], names: Sequence[str], height: int
     )
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     tint = [style.translucent(style.colour(0), opacity) for opacity in (0.05, 0.5)]
-    figure.add_heatmap(
-        z=shares, zmin=0, zmax=1, colorscale=tint, showscale=False, xgap=2, ygap=2, hoverinfo="skip"
+    figure.draw(
+        "heatmap",
+        z=shares,
+        zmin=0,
+        zmax=1,
+        colorscale=style.scale(tint),
+        showscale=False,
+        xgap=2,
+        ygap=2,
+        hoverinfo="skip",
     )
     spoke, named = np.nonzero(counts)
     text = counts[spoke, named].astype(str)
-    figure.add_scatter(x=named, y=spoke, text=text, mode="text", hoverinfo="skip", textfont=_BOLD)
+    figure.draw(x=named, y=spoke, text=text, mode="text", hoverinfo="skip", textfont=_BOLD)
     return figure
 
 
-def noise_chart(trial: engine.speakers.NoiseTrial, chosen: int, height: int) -> go.Figure:
+def noise_chart(trial: engine.speakers.NoiseTrial, chosen: int, height: int) -> Figure:
     levels = [f"{level:.0%}" for level in engine.speakers.NOISE_LEVELS]
     figure = style.figure(
         t("voices.added"),
@@ -135,14 +145,14 @@ def noise_chart(trial: engine.speakers.NoiseTrial, chosen: int, height: int) -> 
         xaxis=_ticks(levels),
         yaxis={"range": [0, 1.08], "tickformat": ".0%"},
     )
-    figure.add_scatter(
+    figure.draw(
         y=trial.accuracy,
         mode="lines+markers",
-        line_color=style.colour(0),
+        line={"color": style.colour(0)},
         marker={"size": [16 if n == chosen else 7 for n in range(len(levels))], "opacity": 1},
         hovertemplate="%{y:.0%}<extra></extra>",
     )
-    figure.add_scatter(
+    figure.draw(
         x=[0, len(levels) - 1],
         y=[1 / len(trial.names)] * 2,
         mode="lines+text",

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
-import plotly.graph_objects as go
 import streamlit as st
 
 from .. import shell
 from ..charts.experiments import PICTURES, Picture, climbs_chart
+from ..charts.figure import Figure
 from ..text import language, t
 from . import formulas
 from .record import blamed_on
@@ -58,7 +58,7 @@ def _is_tall(result: Result) -> bool:
     return bool(dataset and np.ptp(dataset.rows[:, -1]) > 1.3 * np.ptp(dataset.rows[:, 0]))
 
 
-def _panel(result: Result, name: str, height: int) -> tuple[str, go.Figure]:
+def _panel(result: Result, name: str, height: int) -> tuple[str, Figure]:
     run, _, kind = name.rpartition(".")
     if not run:
         # A run shown at its start only repeats the curve of the same run at its end.

@@ -7,14 +7,13 @@ seconds in 3-D, and loses the view to which the visitor has turned it.
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import streamlit as st
 
 from .. import presenting
-
-if TYPE_CHECKING:
-    from plotly.graph_objects import Figure
+from ..charts.figure import Figure
+from .specification import as_json, specification
 
 COMPONENT = "plot"
 
@@ -30,10 +29,6 @@ def _library() -> str:
 
 def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
     """`on_click` is given the `customdata` of a clicked point."""
-    from plotly.io.json import to_json_plotly  # pages without charts never load Plotly
-
-    from .specification import specification
-
     if presenting.is_on():
         presenting.enlarge(figure)
     key, drawn = f"plot-{key}", specification(figure)
@@ -45,4 +40,4 @@ def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None
 
     mount = st.components.v2.component(COMPONENT, js=_SCRIPT, isolate_styles=False)
     height = drawn["layout"]["height"]
-    mount(key=key, data=to_json_plotly(data), height=height, on_click_change=clicked)
+    mount(key=key, data=as_json(data), height=height, on_click_change=clicked)

@@ -2,14 +2,18 @@
 
 from typing import Any
 
-import plotly.graph_objects as go
+import numpy as np
+import orjson
 
-from ..charts.style import NEUTRAL, merged, translucent
+from ..charts.figure import Figure, Trace, merged
+from ..charts.style import NEUTRAL, translucent
 
 _CLOUD_POINTS = 50
+# plot.js draws the points. Plotly still has them for its ranges, legend and hover labels.
+_CLOUD = {"meta": "cloud", "marker": {"maxdisplayed": 1}}
 
 
-def _is_cloud(trace: dict[str, Any]) -> bool:
+def _is_cloud(trace: Trace) -> bool:
     """Whether it is many plain dots, of one colour or numbered along a scale from 0."""
     marker = trace.get("marker", {})
     return (
@@ -22,13 +26,10 @@ def _is_cloud(trace: dict[str, Any]) -> bool:
     )
 
 
-def specification(made: go.Figure) -> dict[str, Any]:
+def specification(made: Figure) -> dict[str, Any]:
     """What plotly.js is given: the figure, with the look that all axes share."""
-    data, layout = [trace.to_plotly_json() for trace in made.data], made.layout.to_plotly_json()
-    layout.pop("template", None)
-    for trace in filter(_is_cloud, data):
-        # plot.js draws the points. Plotly still has them for its ranges, legend and hover labels.
-        trace["meta"], trace["marker"]["maxdisplayed"] = "cloud", 1
+    data = [merged(trace, _CLOUD) if _is_cloud(trace) else trace for trace in made.data]
+    layout = dict(made.layout)
     axis = {"gridcolor": translucent(NEUTRAL, 0.2), "ticks": "", "zeroline": False}
     for name, given in layout.items():
         if name.startswith(("xaxis", "yaxis")):
@@ -39,5 +40,15 @@ def specification(made: go.Figure) -> dict[str, Any]:
     listed = any(trace.get("name") and trace.get("showlegend", True) for trace in data)
     if listed and layout.get("showlegend", True) and layout["legend"]["y"] == 1:
         # Plotly would draw the chart again to make room for the legend.
-        layout["margin"]["t"] = max(layout["margin"]["t"], 41)
+        layout["margin"] = layout["margin"] | {"t": max(layout["margin"]["t"], 41)}
     return {"data": data, "layout": layout}
+
+
+def as_json(value: Any) -> str:
+    return orjson.dumps(value, _plainer, orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def _plainer(values: Any) -> Any:
+    """orjson itself takes only arrays of numbers, and only in one piece."""
+    array = np.asarray(values)
+    return array.tolist() if array.flags.c_contiguous else np.ascontiguousarray(array)
