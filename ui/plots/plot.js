@@ -2,6 +2,7 @@
 
 // Plotly's tool bar speaks English only. Its double click would go back to an earlier figure's axes.
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
+CONFIG.plotGlPixelRatio = Math.min(devicePixelRatio, 2); // Plotly would use 2 on any screen
 
 const LAYERS = 4; // a path does not darken where it overlaps itself, but layers of them do
 
