@@ -20,6 +20,8 @@ from typing import Any
 
 import platformdirs
 
+from .linking import link_callees
+
 # Work is counted in estimated seconds of the Python path.
 _WORTH_LOADING = 0.01
 _SLOW_CALL = 0.1
@@ -92,6 +94,7 @@ def build(function: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[
     from numba.extending import overload
 
     with _lock:
+        link_callees(function)
         while _undeclared:
             name, body, allocates = _undeclared.pop()
             overload(name, jit_options={**_OPTIONS, "_nrt": allocates}, strict=False)(_always(body))
@@ -120,7 +123,15 @@ def _signature(function: Callable[..., Any]) -> tuple[Any, ...]:
 
 
 def _compiled_sources() -> list[Path]:
-    marks = (b"@compiled", b"@inlined", b"@in_place", b"@inner", b"@njit", b"@intrinsic")
+    marks = (
+        b"@compiled",
+        b"@inlined",
+        b"@in_place",
+        b"@inner",
+        b"@njit",
+        b"@intrinsic",
+        b"Linked",
+    )
     files = sorted([*_ENGINE.glob("compute/**/*.py"), *_ENGINE.glob("em/**/*.py")])
     return [file for file in files if any(mark in file.read_bytes() for mark in marks)]
 

@@ -33,6 +33,7 @@ class Source(ABC):
     column_names: tuple[str, ...] | None = None  # where a file gives them
     file: Path | None = None  # or folder, from which the rows are read
     device: str = "cpu"
+    first_row = 0  # among all rows, which keeps random draws the same for any cut
 
     @abstractmethod
     def summarize(self, scorer: Scorer, assignment: Assignment = SOFT) -> Moments:
@@ -112,8 +113,6 @@ class Source(ABC):
 
 class LocalSource(Source):
     """Rows that this process can read, a run of them at a time."""
-
-    first_row = 0  # among all rows, which keeps random draws the same for any cut
 
     @abstractmethod
     def between(self, start: int, stop: int) -> "MemorySource":

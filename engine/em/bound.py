@@ -4,8 +4,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from ..compute.jit import compiled
+from ..compute.linalg import product
 from ..compute.scoring import scorer_of
-from ..model.mixture import Mixture, as_diagonals, as_matrices
+from ..model.arrays import Matrix, Stack, Vector
+from ..model.mixture import Mixture, as_stack
 from ..model.moments import Moments, Scorer
 from ..model.trace import HalfStep, Trace
 
@@ -16,16 +19,33 @@ def expected_log_joint(mixture: Mixture, moments: Moments) -> float:
 
 
 def expected_score(scorer: Scorer, moments: Moments) -> float:
-    constants, means, factors = scorer
-    shift = moments.means - means
-    if factors.ndim == 2:
-        distances = ((factors * shift) ** 2).sum(axis=1)
-        spread = (factors**2 * as_diagonals(moments.scatter)).sum()
-    else:
-        distances = ((factors @ shift[:, :, None]) ** 2).sum(axis=(1, 2))
-        spread = (factors @ as_matrices(moments.scatter) * factors).sum()
-    held = (moments.counts > 0) & np.isfinite(constants)
-    return float(moments.counts[held] @ (constants - distances / 2)[held] - spread / 2)
+    (constants, means, factors), scatter = scorer, moments.in_layout(scorer.diagonal).scatter
+    return expected_stack_score(
+        constants, means, as_stack(factors), moments.counts, moments.means, as_stack(scatter)
+    )
+
+
+@compiled
+def expected_stack_score(
+    constants: Vector,
+    centres: Matrix,
+    factors: Stack,
+    counts: Vector,
+    means: Matrix,
+    scatter: Stack,
+) -> float:
+    total = 0.0
+    for k in range(len(counts)):
+        shift, factor = means[k] - centres[k], factors[k]
+        if len(factor) == 1:
+            squares = factor[0] ** 2 * (counts[k] * shift**2 + scatter[k, 0])
+            total -= squares.sum() / 2
+        else:
+            total -= counts[k] * (product(factor, shift.reshape(-1, 1)) ** 2).sum() / 2
+            total -= (product(factor, scatter[k]) * factor).sum() / 2
+        if counts[k] > 0 and np.isfinite(constants[k]):
+            total += counts[k] * constants[k]
+    return float(total)
 
 
 def half_steps(trace: Trace) -> list[HalfStep]:

@@ -11,10 +11,65 @@ import numpy as np
 
 from ..compute.jit import compiled, in_place, inlined
 from ..compute.linalg import assign, product, whiten
+from ..compute.linking import Linked
 from ..model.arrays import Matrix, Stack, Vector
+from .floor import bound_stack
+
+# A family as compiled code knows it. Whether it is diagonal shows in the scatter's layout.
+EQUAL_VOLUME, EQUAL_SHAPE, SHARED_AXES, ROUND, CLOSED = (1 << bit for bit in range(5))
 
 _ROUNDS = 100
 _SETTLED = 1e-9
+_bound = Linked(bound_stack)
+
+
+@compiled
+def estimate(
+    code: int, scatter: Stack, counts: Vector, state: Matrix, floor: Vector
+) -> tuple[Stack, Matrix]:
+    """The covariances of a family with no closed form, and the state from which it goes on.
+
+    At first the state is empty.
+    """
+    equal_volume, equal_shape = bool(code & EQUAL_VOLUME), bool(code & EQUAL_SHAPE)
+    definite, resumed = _definite(scatter, counts, floor), state.copy()
+    if scatter.shape[1] == 1:
+        spectra = definite.reshape(len(counts), -1)
+        return fit_axes(spectra, counts, equal_volume, equal_shape).reshape(scatter.shape), resumed
+    if not code & SHARED_AXES:
+        if equal_shape:
+            return fit_own_axes(definite, counts, equal_volume), resumed
+        return fit_equal_volume(definite, counts), resumed
+    if equal_shape:
+        volumes = resumed[0] if len(state) else np.ones(len(counts))
+        covariances, volumes = fit_proportional(definite, counts, volumes, 2 if len(state) else 20)
+        return covariances, volumes.reshape(1, -1)
+    axes = resumed if len(state) else np.linalg.eigh(definite.sum(axis=0))[1].T.copy()
+    return fit_shared_axes(definite, counts, equal_volume, axes, 1 if len(state) else 3)
+
+
+@inlined
+def _definite(scatter: Stack, counts: Vector, floor: Vector) -> Stack:
+    """Scatter that has a determinant. The bound that it is held to lies far below the floor."""
+    spread, raised = _bound(_times(scatter.copy(), 1 / counts), 1e-3 * floor)
+    return _times(spread, counts) if raised else scatter.copy()
+
+
+@inlined
+def _times(stack: Stack, factors: Vector) -> Stack:
+    for k in range(len(factors)):
+        matrix = stack[k]
+        matrix *= factors[k]
+    return stack
+
+
+@inlined
+def fit_equal_volume(scatter: Stack, counts: Vector) -> Stack:
+    """EVV: each component's own scatter, scaled to one volume."""
+    sizes, spoiled = np.empty(len(counts)), scatter.copy()
+    for k in range(len(counts)):
+        sizes[k] = math.exp(whiten(spoiled[k]) / scatter.shape[1])
+    return _times(scatter.copy(), sizes.sum() / counts.sum() / sizes)
 
 
 @inlined
@@ -28,7 +83,7 @@ def _update_volumes(volumes: Vector, traces: Vector, counts: Vector, equal: bool
     return change
 
 
-@compiled
+@inlined
 def fit_axes(spectra: Matrix, counts: Vector, equal_volume: bool, equal_shape: bool) -> Matrix:
     """Variances λ_k · A_k along known axes, from the scatter (K, D) along those axes."""
     components, width = spectra.shape
@@ -82,7 +137,7 @@ def _spectrum(axes: Matrix, images: Matrix, out: Vector) -> None:
         out[d] = max(abs(_dot(axes[d], images[d])), 1e-300)
 
 
-@compiled
+@inlined
 def fit_own_axes(scatter: Stack, counts: Vector, equal_volume: bool) -> Stack:
     """EEV and VEV: one shape, which each component turns to its own scatter's eigenvectors."""
     axes, spectra = np.empty(scatter.shape), np.empty(scatter.shape[:2])
@@ -104,7 +159,7 @@ def _rotate(first: Vector, second: Vector, cosine: float, sine: float) -> None:
         first[i], second[i] = cosine * left + sine * right, cosine * right - sine * left
 
 
-@compiled
+@inlined
 def fit_shared_axes(
     scatter: Stack, counts: Vector, equal_volume: bool, start: Matrix, sweeps: int
 ) -> tuple[Stack, Matrix]:
@@ -142,7 +197,7 @@ def fit_shared_axes(
     return covariances, axes
 
 
-@compiled
+@inlined
 def fit_proportional(
     scatter: Stack, counts: Vector, start: Vector, rounds: int
 ) -> tuple[Stack, Vector]:

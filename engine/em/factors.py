@@ -7,16 +7,16 @@ from ..model.mixture import as_diagonals, as_matrices
 
 
 def fit_factors(
-    spread: Stack, noise: Matrix | None, floor: Vector, n_factors: int
+    spread: Stack, noise: Matrix, floor: Vector, n_factors: int
 ) -> tuple[Stack, Matrix]:
     """Covariances and noise Ψ (K, D), from each component's sample covariance and the last noise.
 
-    Each round takes the best loadings for the noise, then EM's update of the noise for those
-    loadings. Neither can lower the likelihood.
+    At first the noise is empty. Each round takes the best loadings for the noise, then EM's update
+    of the noise for those loadings. Neither can lower the likelihood.
     """
     variances = as_diagonals(spread)
-    rounds = 3 if noise is None else 1
-    noise = np.maximum(variances / 2, floor) if noise is None else noise
+    rounds = 1 if len(noise) else 3
+    noise = noise if len(noise) else np.maximum(variances / 2, floor)
     for _ in range(rounds):
         root = np.sqrt(noise)[:, :, None]
         values, vectors = np.linalg.eigh(spread / root / root.swapaxes(1, 2))

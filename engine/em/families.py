@@ -2,20 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 
 from ..compute import jit
 from ..compute.jit import compiled, inlined
 from ..model.arrays import Floats, Matrix, Stack, Vector
+from ..model.mixture import State, as_stack
 from ..model.recipe import FAMILY_ALIASES
 from . import decomposed
 from .factors import fit_factors
-from .floor import bound
 
-# (scatter, counts, the previous state, floor) -> (covariances, state)
-Estimate = Callable[[Floats, Vector, Floats | None, Vector], tuple[Floats, Floats | None]]
+_AFRESH: Matrix = np.empty((0, 0))
 
 
 @compiled
@@ -54,77 +53,50 @@ def tied_spherical(scatter: Matrix, counts: Vector) -> Matrix:
     return np.full(scatter.shape, scatter.sum() / (scatter.shape[1] * counts.sum()))
 
 
-def _closed(formula: Callable[[Floats, Vector], Floats]) -> Estimate:
-    return lambda scatter, counts, _state, _floor: (formula(scatter, counts), None)
-
-
-def _definite(scatter: Floats, counts: Vector, floor: Vector) -> Floats:
-    """Scatter that has a determinant. The bound that it is held to lies far below the floor."""
-    each = counts.reshape(-1, *[1] * (scatter.ndim - 1))
-    spread, raised = bound(scatter / each, 1e-3 * floor)
-    return spread * each if raised else scatter
-
-
-def _column_axes(
-    scatter: Matrix, counts: Vector, _: Floats | None, floor: Vector, code: str
-) -> tuple[Matrix, None]:
-    return decomposed.fit_axes(
-        _definite(scatter, counts, floor), counts, code[0] == "E", code[1] == "E"
-    ), None
-
-
-def _own_axes(
-    scatter: Stack, counts: Vector, _: Floats | None, floor: Vector, code: str
-) -> tuple[Stack, None]:
-    fit = jit.choose(decomposed.fit_own_axes, 2e-7 * scatter.size * len(floor))
-    return fit(_definite(scatter, counts, floor), counts, code[0] == "E"), None
-
-
-def _shared_axes(
-    scatter: Stack, counts: Vector, axes: Matrix | None, floor: Vector, code: str
-) -> tuple[Stack, Matrix]:
-    scatter, sweeps = _definite(scatter, counts, floor), 3 if axes is None else 1
-    axes = np.linalg.eigh(scatter.sum(axis=0))[1].T if axes is None else axes
-    fit = jit.choose(decomposed.fit_shared_axes, 1e-6 * scatter.size * len(floor))
-    return fit(scatter, counts, code[0] == "E", axes, sweeps)
-
-
-def _proportional(
-    scatter: Stack, counts: Vector, volumes: Vector | None, floor: Vector
-) -> tuple[Stack, Vector]:
-    volumes, rounds = (np.ones(len(counts)), 20) if volumes is None else (volumes, 2)
-    return decomposed.fit_proportional(_definite(scatter, counts, floor), counts, volumes, rounds)
-
-
-def _equal_volume(
-    scatter: Stack, counts: Vector, _: Floats | None, floor: Vector
-) -> tuple[Stack, None]:
-    scatter = _definite(scatter, counts, floor)
-    sizes = np.exp(np.linalg.slogdet(scatter)[1] / len(floor))
-    return scatter * (sizes.sum() / counts.sum() / sizes)[:, None, None], None
-
-
-def _factors(
-    scatter: Stack, counts: Vector, noise: Matrix | None, floor: Vector, n_factors: int
-) -> tuple[Stack, Matrix]:
-    return fit_factors(full(scatter, counts), noise, floor, n_factors)
-
-
 @dataclass(frozen=True)
 class Family:
     code: str  # mclust's three letters for volume, shape and orientation, or "factor"
-    estimate: Estimate
-    exact_floor: bool = False  # whether clipping at the floor gives the family's bounded maximum
+    formula: Callable[[Floats, Vector], Floats] | None = None  # where there is a closed one
     n_factors: int = 0
+
+    def estimate(
+        self, scatter: Floats, counts: Vector, state: State | None, floor: Vector
+    ) -> tuple[Floats, State | None]:
+        """The likeliest covariances, and where the next M-step resumes."""
+        if self.formula:
+            return self.formula(scatter, counts), None
+        before = self.resumed(state)
+        if self.n_factors:
+            covariances, after = fit_factors(full(scatter, counts), before, floor, self.n_factors)
+        else:
+            work = 1e-6 * scatter.size * (1 if self.diagonal else len(floor))
+            fit = jit.choose(decomposed.estimate, work)
+            covariances, after = fit(self.flags, as_stack(scatter), counts, before, floor)
+        return covariances.reshape(scatter.shape), State(self.code, after)
+
+    def resumed(self, state: State | None) -> Matrix:
+        """The state's values, or none: a start that was fitted in another family brings its own."""
+        return state.values if state and state.family == self.code else _AFRESH
+
+    @cached_property
+    def flags(self) -> int:
+        volume, shape, orientation = self.code[0], self.code[1], self.code[2]
+        return (
+            decomposed.EQUAL_VOLUME * (volume == "E")
+            | decomposed.EQUAL_SHAPE * (shape == "E")
+            | decomposed.SHARED_AXES * (orientation == "E")
+            | decomposed.ROUND * self.spherical
+            | decomposed.CLOSED * bool(self.formula)
+        )
 
     @property
     def diagonal(self) -> bool:
         return self.code[2] == "I"
 
     @property
-    def closed(self) -> bool:
-        """Whether the covariances are a plain average of the scatter."""
-        return self.exact_floor and not self.n_factors
+    def exact_floor(self) -> bool:
+        """Whether clipping at the floor gives the family's bounded maximum."""
+        return bool(self.formula or self.n_factors)
 
     @property
     def spherical(self) -> bool:
@@ -165,25 +137,19 @@ class Family:
 FAMILIES = {
     family.code: family
     for family in (
-        Family("EII", _closed(tied_spherical), exact_floor=True),
-        Family("VII", _closed(spherical), exact_floor=True),
-        Family("EEI", _closed(tied), exact_floor=True),
-        Family("VEI", partial(_column_axes, code="VEI")),
-        Family("EVI", partial(_column_axes, code="EVI")),
-        Family("VVI", _closed(diagonal), exact_floor=True),
-        Family("EEE", _closed(tied), exact_floor=True),
-        Family("VEE", _proportional),
-        Family("EVE", partial(_shared_axes, code="EVE")),
-        Family("VVE", partial(_shared_axes, code="VVE")),
-        Family("EEV", partial(_own_axes, code="EEV")),
-        Family("VEV", partial(_own_axes, code="VEV")),
-        Family("EVV", _equal_volume),
-        Family("VVV", _closed(full), exact_floor=True),
+        Family("EII", tied_spherical),
+        Family("VII", spherical),
+        Family("EEI", tied),
+        *map(Family, ("VEI", "EVI")),
+        Family("VVI", diagonal),
+        Family("EEE", tied),
+        *map(Family, ("VEE", "EVE", "VVE", "EEV", "VEV", "EVV")),
+        Family("VVV", full),
     )
 }
 
 
 def family_of(covariance_type: str, n_factors: int = 1) -> Family:
     if covariance_type == "factor":
-        return Family("factor", partial(_factors, n_factors=n_factors), True, n_factors)
+        return Family("factor", n_factors=n_factors)
     return FAMILIES[FAMILY_ALIASES.get(covariance_type, covariance_type)]

@@ -8,7 +8,6 @@ import numpy as np
 
 from ..model.moments import Moments
 from . import moves
-from .collapse import find_flaw
 from .loop import Progress
 from .search import Candidate, climb, first_step, search, varied_starts
 from .starts import whole_moments
@@ -107,7 +106,7 @@ class Grid:
         peers = self._ranked(cell.components)
         if peers and self._hopeless(cell):
             step = first_step(problem, self._moments(peers[0], cell))
-            self._offer(cell, Candidate(step, find_flaw(problem, step.mixture)))
+            self._offer(cell, Candidate(problem, step))
             return
         steps = [first_step(problem, self._moments(peer, cell)) for peer in peers[:2]]
         if (smaller := Cell(cell.family, cell.components - 1)) in self._best:

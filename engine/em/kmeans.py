@@ -1,7 +1,8 @@
 """K-means, on the same seam as EM: hard assignment, equal weights and identity covariance."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,13 @@ from ..compute.scoring import distance_scorer
 from ..compute.source import Source
 from ..model.arrays import Labels, Matrix, Vector
 from ..model.mixture import Mixture
-from ..model.moments import LARGEST
+from ..model.moments import LARGEST, Moments
 from ..model.recipe import Recipe
 from ..model.trace import Step, Trace
 from .checks import check_mixture
 from .loop import Progress, StopRules, run, within
 from .seeding import filled, require_distinct, spread_centres
+from .steps import longest_stride
 
 _RESTART_ROWS = 50_000
 
@@ -41,6 +43,29 @@ def lloyd(source: Source, centres: Matrix, scale: Vector | float = 1.0) -> Itera
         centres = moments.means
         if not moments.counts.all():
             centres = _relocate(source, centres, np.flatnonzero(moments.counts == 0), scale)
+
+
+def descent(source: Source, step: Step, rules: StopRules) -> Iterator[Step]:
+    """`lloyd` from its first step on, skipping the steps at which the rules cannot stop it."""
+    left, longest = rules.max_iter, longest_stride(source, step.moments)
+    while True:
+        yield step
+        counts, centres = step.moments.counts, step.moments.means
+        if not counts.all():
+            centres = _relocate(source, centres, np.flatnonzero(counts == 0), 1.0)
+        if held := source.at_hand(centres.shape):
+            from .stride import lloyd_stride
+
+            least_gain, most = rules.least_change or -math.inf, min(left, longest)
+            objectives, centres, counts, means, scatter = lloyd_stride(
+                *held, centres, -step.objective, least_gain, most
+            )
+            *skipped, objective = objectives.tolist()
+            moments = Moments(counts, means, scatter[:, 0], objective / 2)
+            step = Step(replace(step.mixture, means=centres), moments, objective, skipped=skipped)
+        else:
+            step = next(lloyd(source, centres))
+        left -= 1 + len(step.skipped)
 
 
 def _relocate(source: Source, centres: Matrix, empty: Labels, scale: Vector | float) -> Matrix:
@@ -77,9 +102,9 @@ def kmeans(
 
     def descend(on: Source, centres: Matrix, done: float, share: float) -> Trace:
         rules = StopRules(max_iter, tol * on.total_weight * float((source.profile.scale**2).sum()))
-        return run(
-            lloyd(on, centres), rules, "inertia", record, within(progress, done, done + share)
-        )
+        steps = lloyd(on, centres)
+        steps = steps if record else descent(on, next(steps), rules)
+        return run(steps, rules, "inertia", record, within(progress, done, done + share))
 
     if start is not None:
         centres = np.array(start, dtype=np.float64)

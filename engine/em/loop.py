@@ -67,7 +67,8 @@ def run(
         if step.skipped:
             objectives += step.skipped
             passes += [step.passes] * len(step.skipped)
-            seconds += np.linspace(seconds[-1], now, len(step.skipped) + 2)[1:-1].tolist()
+            then, pace = seconds[-1], (now - seconds[-1]) / (len(step.skipped) + 1)
+            seconds += [then + pace * done for done in range(1, len(step.skipped) + 1)]
         objectives.append(step.objective)
         passes.append(step.passes)
         seconds.append(now)

@@ -6,14 +6,16 @@ where it is least needed to where it is most needed: by measured splits and merg
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
 from itertools import cycle, islice
-from typing import NamedTuple
 
 import numpy as np
 
 from ..compute.kernels.reference import log_joint
 from ..compute.memory import MemorySource
 from ..compute.scoring import scorer_of
+from ..model.arrays import Vector
 from ..model.mixture import Mixture
 from ..model.moments import Moments
 from ..model.notices import Notice
@@ -24,18 +26,23 @@ from .floor import bound
 from .kmeans import lloyd
 from .loop import Progress
 from .seeding import filled, spread_centres
-from .squarem import accelerate
+from .squarem import ascend
 from .starts import from_moments, from_partition, partition, whole_moments
-from .steps import Problem, e_step, em
+from .steps import Problem, at_a_stride, e_step, em
 
 LOOSE = 1e-4  # gain per row at which a trial run has shown what it is worth
 _SAME = 5e-4  # per row: two trial runs this close found the same optimum
 _LONGEST_CLIMB = 25
 
 
-class Candidate(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    problem: Problem
     step: Step
-    flaw: Notice | None
+
+    @cached_property
+    def flaw(self) -> Notice | None:
+        return find_flaw(self.problem, self.step.mixture)
 
     @property
     def rank(self) -> tuple[bool, float]:
@@ -47,7 +54,8 @@ class Candidate(NamedTuple):
         return self.step.objective if self.flaw is None else -math.inf
 
     def beats(self, other: "Candidate", margin: float) -> bool:
-        return self.rank > (other.flaw is None, other.step.objective + margin)
+        ahead = self.step.objective > other.step.objective + margin
+        return (ahead and not self.flaw) if other.flaw is None else (ahead or not self.flaw)
 
 
 def climb(
@@ -59,15 +67,16 @@ def climb(
 ) -> Candidate:
     """Accelerated EM at a loose tolerance, given up once it plainly cannot reach `target`."""
     least = tol * problem.source.total_weight
-    for done, later in enumerate(islice(accelerate(problem, step), 1, cycles + 1)):
-        gain, step = later.objective - step.objective, later
-        if gain < least or (done > 0 and step.objective + 5 * gain < target):
-            break
-    return Candidate(step, find_flaw(problem, step.mixture))
+    end = at_a_stride(
+        problem, step.moments, step.mixture, most=cycles, least_gain=least, target=target
+    )
+    return Candidate(problem, end or ascend(problem, step, target, cycles, least))
 
 
 def first_step(problem: Problem, moments: Moments) -> Step:
-    return e_step(problem, from_moments(problem, moments.in_layout(problem.family.diagonal)))
+    moments = moments.in_layout(problem.family.diagonal)
+    quick = None if problem.recipe.ridge else at_a_stride(problem, moments, None)
+    return quick or e_step(problem, from_moments(problem, moments))
 
 
 def varied_starts(problem: Problem, components: int, rng: np.random.Generator) -> Iterator[Mixture]:
@@ -117,23 +126,27 @@ def _measured_moves(
         )
 
 
-def _random_move(problem: Problem, best: Step, rng: np.random.Generator) -> Moments:
+def _random_moves(problem: Problem, best: Step, rng: np.random.Generator) -> Iterator[Moments]:
     """Merge a random component into its neighbour, then split another or plant one on a row."""
     source, mixture = problem.source, best.mixture
     assert isinstance(source, MemorySource)
-    odds = 1 / np.sqrt(np.maximum(mixture.weights, 1e-12))
-    k = int(rng.choice(len(odds), p=odds / odds.sum()))
-    fewer = moves.merge(best.moments, k, int(moves.neighbours(mixture)[k]))
-    if rng.random() < 0.5:
-        return moves.split(
-            fewer,
-            int(rng.choice(len(fewer.counts), p=fewer.counts / fewer.counts.sum())),
-            problem.scale,
-            rng,
-        )
-    row = filled(source)[rng.integers(source.n_rows)]
-    owner = log_joint(row[None], scorer_of(from_moments(problem, fewer))).argmax()
-    return moves.plant(fewer, row, int(owner))
+    odds, nearest = 1 / np.sqrt(np.maximum(mixture.weights, 1e-12)), moves.neighbours(mixture)
+    rows, merged = filled(source), cache(partial(moves.merge, best.moments))
+    while True:
+        k = _drawn(odds, rng)
+        fewer = merged(k, int(nearest[k]))
+        if rng.random() < 0.5:
+            yield moves.split(fewer, _drawn(fewer.counts, rng), problem.scale, rng)
+        else:
+            row = rows[rng.integers(source.n_rows)]
+            owner = log_joint(row[None], scorer_of(from_moments(problem, fewer))).argmax()
+            yield moves.plant(fewer, row, int(owner))
+
+
+def _drawn(odds: Vector, rng: np.random.Generator) -> int:
+    """As `rng.choice` draws, without its checks, which take longer than an iteration."""
+    passed = odds.cumsum()
+    return int(passed[:-1].searchsorted(rng.random() * passed[-1], "right"))
 
 
 def improve(
@@ -151,8 +164,7 @@ def improve(
         if components > 2:
             yield from islice(_measured_moves(problem, incumbent, None), 2)
             yield from islice(_measured_moves(problem, incumbent, rng), 2)
-        for _ in range(patience):
-            yield _random_move(problem, incumbent, rng)
+        yield from islice(_random_moves(problem, incumbent, rng), patience)
 
     for round_number in range(2 * components + 4):
         for moments in proposals(best.step):

@@ -20,45 +20,54 @@ _ROUNDING = 1e-14
 
 
 def squarem(problem: Problem, start: Mixture, seed: int = 0) -> Iterator[Step]:
-    return accelerate(problem, e_step(problem, start))
-
-
-def accelerate(problem: Problem, step: Step) -> Iterator[Step]:
-    """Go on from a step already taken. A leap that ends below the second plain step is dropped."""
-    longest = _GROWTH
+    step, longest = e_step(problem, start), _GROWTH
     while True:
         yield step
-        first = advance(problem, step.moments, step.mixture)
-        second = advance(problem, first.moments, first.mixture)
-        leap, length = _leap(problem, (step.moments, first.moments, second.moments), longest)
-        if leap is None:
-            step = second._replace(passes=2.0)
-            continue
-        landed = advance(problem, leap, second.mixture)
-        if landed.objective >= second.objective - _ROUNDING * abs(second.objective):
-            step = landed._replace(passes=3.0)
-            longest *= _GROWTH if length == longest else 1.0
-        else:
-            step, longest = second._replace(passes=3.0), max(length / 2, 1.5)
+        step, passes, longest = cycle(problem, step, longest)
+        step = step._replace(passes=passes)
 
 
-def _leap(
+@inlined
+def cycle(problem: Problem, step: Step, longest: float) -> tuple[Step, float, float]:
+    """Two plain steps and a leap, which is dropped if it ends below them.
+
+    Returns the step, the passes over the data that it cost, and the longest leap to try next.
+    """
+    first = advance(problem, step.moments, step.mixture)
+    second = advance(problem, first.moments, first.mixture)
+    leap, length = leap_along(problem, (step.moments, first.moments, second.moments), longest)
+    if not length > 1:
+        return second, 2.0, longest
+    landed = advance(problem, leap, second.mixture)
+    if landed.objective >= second.objective - _ROUNDING * abs(second.objective):
+        return landed, 3.0, longest * (_GROWTH if length == longest else 1.0)
+    return second, 3.0, max(length / 2, 1.5)
+
+
+@inlined
+def ascend(problem: Problem, step: Step, target: float, cycles: int, least_gain: float) -> Step:
+    """Cycles until one gains little, or the run plainly cannot reach `target`."""
+    longest = _GROWTH
+    for done in range(cycles):
+        later, _, longest = cycle(problem, step, longest)
+        gain, step = later.objective - step.objective, later
+        if gain < least_gain or (done > 0 and step.objective + 5 * gain < target):
+            break
+    return step
+
+
+def leap_along(
     problem: Problem, path: tuple[Moments, ...], longest: float
-) -> tuple[Moments | None, float]:
+) -> tuple[Moments, float]:
     parts = [part for moments in path for part in (moments.counts, moments.means, moments.scatter)]
     flat = np.concatenate(parts, axis=None).reshape(3, -1)
-    least_count = 1e-9 * problem.source.total_weight
-    counts, means, scatter, length = _extrapolate(
-        flat, len(path[0].counts), problem.floor, least_count, longest
-    )
-    if not length > 1:
-        return None, 1.0
+    counts, means, scatter, length = extrapolate(flat, len(path[0].counts), problem.floor, longest)
     return Moments(counts, means, scatter.reshape(path[0].scatter.shape)), length
 
 
 @compiled
-def _extrapolate(
-    path: Matrix, components: int, floor: Vector, least_count: float, longest: float
+def extrapolate(
+    path: Matrix, components: int, floor: Vector, longest: float
 ) -> tuple[Vector, Matrix, Stack, float]:
     """θ₀ + 2a·r + a²·v, for the path's first and second differences r and v, and a = |r|/|v|.
 
@@ -69,6 +78,7 @@ def _extrapolate(
     counts, means, scatter = _parts(origin, components, len(floor))
     # Squared changes are weighed by the Fisher information, and so have no units.
     r_size = v_size = 1e-300
+    least_count = 1e-9 * counts.sum()
     for k in range(components):
         count = max(counts[k], least_count)
         r_size, v_size = r_size + r[k] ** 2 / count, v_size + v[k] ** 2 / count

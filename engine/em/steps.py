@@ -13,7 +13,7 @@ from ..compute import jit
 from ..compute.scoring import scorer_of
 from ..compute.source import Source
 from ..model.arrays import Vector
-from ..model.mixture import Mixture, as_matrices, as_stack
+from ..model.mixture import Mixture, State, as_matrices, as_stack
 from ..model.moments import LARGEST, SOFT, Assignment, Moments, Rule
 from ..model.notices import Notice
 from ..model.recipe import Recipe
@@ -25,6 +25,7 @@ from .floor import bound
 from .loop import StopRules
 
 _STRIDE_WORK = 1 << 23  # multiplications between two chances to cancel: some milliseconds
+_NO_DRAWS, _NO_PREVIOUS = np.empty(0), (np.empty((0, 0, 0)), np.empty((0, 0)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +62,11 @@ class Problem:
         """`stride.stride` with this problem's settings, where it serves."""
         recipe, family = self.recipe, self.family
         remedied = recipe.frozen_sigma or recipe.reseed or recipe.min_weight
-        if remedied or not (family.closed and jit.is_active()):
+        if remedied or family.n_factors or not jit.is_active():
             return None
         from .stride import stride
 
-        shared = family.code[0] == "E"
-        return partial(stride, shared, family.spherical, self.floor, float(recipe.ridge))
+        return partial(stride, family.flags, self.floor, float(recipe.ridge))
 
     def on(self, source: Source) -> "Problem":
         return replace(self, source=source)
@@ -123,35 +123,56 @@ def advance(
     batch: Source | None = None,
 ) -> Step:
     """An M-step, and the E-step that follows it, on all rows or on a batch."""
-    if step := _stride(problem, batch or problem.source, moments, assignment.rule):
+    if step := at_a_stride(problem, moments, previous, assignment, batch):
         return step
     mixture, events = update(problem, moments, previous)
     return e_step(problem.on(batch) if batch else problem, mixture, assignment, events)
 
 
-def _stride(
+def at_a_stride(
     problem: Problem,
-    rows: Source,
     moments: Moments,
-    rule: Rule,
+    previous: Mixture | None,
+    assignment: Assignment = SOFT,
+    batch: Source | None = None,
+    *,
     most: int = 1,
     least_gain: float = -math.inf,
+    target: float = math.nan,
 ) -> Step | None:
-    """The last of up to `most` iterations in compiled code, where that serves."""
-    stride, scatter = problem.stride, moments.scatter
-    if not (stride and rule is not Rule.DRAWN and (held := rows.at_hand(scatter.shape))):
+    """The step at which `stride.stride` ends, where compiled code serves."""
+    stride, family, rows = problem.stride, problem.family, batch or problem.source
+    if not (stride and (held := rows.at_hand(moments.scatter.shape))):
         return None
-    before = moments.counts, moments.means, as_stack(scatter), moments.log_likelihood
-    objectives, weights, centres, covariances, floored, counts, means, after, entropy = stride(
-        *held, int(rule), *before, least_gain, most
+    draws, before = assignment.draws(rows.first_row, rows.n_rows), _NO_PREVIOUS
+    if previous and not family.formula:
+        before = as_stack(previous.covariances), family.resumed(previous.state)
+    skipped, weights, centres, covariances, state, floored, counts, means, scatter, *totals = (
+        stride(
+            *held,
+            int(assignment.rule),
+            _NO_DRAWS if draws is None else draws,
+            moments.counts,
+            moments.means,
+            as_stack(moments.scatter),
+            *before,
+            moments.log_likelihood,
+            least_gain,
+            most,
+            target,
+        )
     )
-    if scatter.ndim == 2:
-        covariances, after = covariances[:, 0], after[:, 0]
-    *skipped, objective = objectives.tolist()
-    mixture = Mixture(weights, centres, covariances, None, floored)
+    if family.diagonal:
+        covariances, scatter = covariances[:, 0], scatter[:, 0]
+    state = None if family.formula else State(family.code, state)
+    mixture = Mixture(weights, centres, covariances, state, floored)
     events = remedies.variance_events(problem.recipe, floored)
-    moments = Moments(counts, means, after, objective, entropy)
-    return Step(mixture, moments, objective, 1.0, events, skipped)
+    moments = Moments(counts, means, scatter, *totals)
+    return Step(mixture, moments, moments.log_likelihood, 1.0, events, skipped.tolist())
+
+
+def longest_stride(source: Source, moments: Moments) -> int:
+    return 1 + _STRIDE_WORK // (sum(source.shape) * moments.scatter.size)
 
 
 def alternate(
@@ -169,13 +190,12 @@ def unwatched(
     """`alternate`, skipping the steps at which the likelihood rule and the cap cannot stop it."""
     step, left = e_step(problem, start, assignment), rules.max_iter
     least_gain = rules.least_change or -math.inf
-    longest = 1 + _STRIDE_WORK // (sum(problem.source.shape) * step.moments.scatter.size)
+    longest = longest_stride(problem.source, step.moments)
     while True:
         yield step
         most = min(left, longest)
-        step = _stride(
-            problem, problem.source, step.moments, assignment.rule, most, least_gain
-        ) or advance(problem, step.moments, step.mixture, assignment)
+        here = problem, step.moments, step.mixture, assignment
+        step = at_a_stride(*here, most=most, least_gain=least_gain) or advance(*here)
         left -= 1 + len(step.skipped)
 
 

@@ -1,22 +1,66 @@
 """Whole EM iterations in one compiled call, for rows so few that Python would cost more than they.
 
-It chains the functions that `steps.advance` calls one by one.
 Importing it imports numba. Scatter and covariances have one row a component when they are diagonal.
+The tuples here stand in for Problem, Moments, Mixture and Step, under the same names, so that
+SQUAREM's one source runs on either.
 """
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..compute.jit import compiled, inlined
+from ..compute.jit import compiled, inlined, replaces
+from ..compute.kernels import cpu
 from ..compute.kernels.cpu_sweep import summarize_whole
+from ..compute.linking import Linked
 from ..compute.scoring import whiten_dense, whiten_diagonal
 from ..model.arrays import Matrix, Stack, Vector
-from . import families
+from ..model.moments import Rule
+from . import decomposed, families, squarem, steps
+from .bound import expected_stack_score
 from .floor import bound_stack
+
+_LARGEST = int(Rule.LARGEST)
+_summarize = Linked(summarize_whole, lambda: cpu.load()[2])
+_decomposed, _bound = Linked(decomposed.estimate), Linked(bound_stack)
+_expected_score = Linked(expected_stack_score)
+
+
+class _Problem(NamedTuple):
+    code: int  # of the family
+    floor: Vector
+    ridge: float
+    rows: Matrix
+    row_weights: Vector
+    rule: int
+    draws: Vector
+
+
+class _Moments(NamedTuple):
+    counts: Vector
+    means: Matrix
+    scatter: Stack
+
+
+class _Mixture(NamedTuple):
+    weights: Vector
+    means: Matrix
+    covariances: Stack
+    state: Matrix
+    floored: bool
+
+
+class _Step(NamedTuple):
+    mixture: _Mixture
+    moments: _Moments
+    objective: float
+    entropy: float
 
 
 @inlined
-def _estimate(scatter: Stack, counts: Vector, shared: bool, round_: bool) -> Stack:
-    if round_:
+def _estimate(code: int, scatter: Stack, counts: Vector) -> Stack:
+    shared = code & decomposed.EQUAL_VOLUME
+    if code & decomposed.ROUND:
         flat = scatter[:, 0]
         sizes = (
             families.tied_spherical(flat, counts) if shared else families.spherical(flat, counts)
@@ -25,49 +69,129 @@ def _estimate(scatter: Stack, counts: Vector, shared: bool, round_: bool) -> Sta
     return families.tied(scatter, counts) if shared else families.full(scatter, counts)
 
 
+@inlined
+def _whitened(weights: Vector, covariances: Stack) -> tuple[Vector, Stack]:
+    if covariances.shape[1] > 1:
+        return whiten_dense(weights, covariances)
+    constants, roots = whiten_diagonal(weights, covariances[:, 0])
+    return constants, roots.reshape(covariances.shape)
+
+
+@inlined
+def _merit(weights: Vector, covariances: Stack, moments: _Moments) -> float:
+    constants, factors = _whitened(weights, covariances)
+    counts, means, scatter = moments
+    return _expected_score(constants, means, factors, counts, means, scatter)
+
+
+@replaces(steps.advance)
+def _advance(problem: _Problem, moments: _Moments, previous: _Mixture) -> _Step:
+    """It chains the functions that `steps.update` and `steps.e_step` call one by one."""
+    code, floor, state = problem.code, problem.floor, previous.state
+    counts, weights = families.counts_and_weights(moments.counts)
+    if code & decomposed.CLOSED:
+        covariances = _estimate(code, moments.scatter, counts)
+    else:
+        covariances, state = _decomposed(code, moments.scatter, counts, state, floor)
+    covariances, floored = _bound(covariances, floor)
+    may_fall = floored and len(previous.covariances) and not code & decomposed.CLOSED
+    if may_fall and (
+        _merit(weights, previous.covariances, moments) > _merit(weights, covariances, moments)
+    ):
+        covariances = previous.covariances.copy()
+    for k in range(len(counts)):
+        for d in range(len(floor)):
+            covariances[k, d % covariances.shape[1], d] += problem.ridge
+    constants, factors = _whitened(weights, covariances)
+    rows, row_weights, rule, draws = problem[3:]
+    counts, means, scatter, objective, entropy = _summarize(
+        rows, constants, moments.means, factors, row_weights, rule, draws
+    )
+    mixture = _Mixture(weights, moments.means, covariances, state, floored)
+    return _Step(mixture, _Moments(counts, means, scatter), objective, entropy)
+
+
+@replaces(squarem.leap_along)
+def _leap_along(
+    problem: _Problem, path: tuple[_Moments, _Moments, _Moments], longest: float
+) -> tuple[_Moments, float]:
+    components = len(path[0].counts)
+    flat, at = np.empty(3 * (components + path[0].means.size + path[0].scatter.size)), 0
+    for moments in path:
+        for part in (moments.counts, moments.means.ravel(), moments.scatter.ravel()):
+            for value in part:
+                flat[at], at = value, at + 1
+    counts, means, scatter, length = squarem.extrapolate(
+        flat.reshape(3, -1), components, problem.floor, longest
+    )
+    return _Moments(counts, means, scatter), length
+
+
 @compiled
 def stride(
-    shared: bool,
-    round_: bool,
+    code: int,
     floor: Vector,
     ridge: float,
     rows: Matrix,
     row_weights: Vector,
     rule: int,
+    draws: Vector,
     counts: Vector,
     means: Matrix,
     scatter: Stack,
+    covariances: Stack,
+    state: Matrix,
     objective: float,
     least_gain: float,
     most: int,
-) -> tuple[Vector, Vector, Matrix, Stack, bool, Vector, Matrix, Stack, float]:
+    target: float,
+) -> tuple[Any, ...]:
     """Iterate from these moments `most` times, or until the gain is small or `floored` changes.
 
-    Returns each iteration's objective, then the last one's parameters, moments and entropy.
+    With a `target` that is a number, `squarem.ascend` runs instead. `covariances` and `state` are
+    the previous ones, or empty. Returns the objectives of the iterations before the last, and then
+    the fields of the last one's step.
+    """
+    whole = np.ascontiguousarray
+    problem: Any = _Problem(
+        code, floor.copy(), ridge, whole(rows), whole(row_weights), rule, whole(draws)
+    )
+    moments = _Moments(counts.copy(), means.copy(), scatter.copy())
+    mixture = _Mixture(moments.counts, moments.means, covariances.copy(), state.copy(), False)
+    step: Any = _Step(mixture, moments, objective, 0.0)
+    objectives, done = np.empty(most), 1
+    if np.isnan(target):
+        done = 0
+        while done < most:
+            later = steps.advance(problem, step.moments, step.mixture)
+            if done and later.mixture.floored != step.mixture.floored:
+                break
+            gain, step, objectives[done] = later.objective - step.objective, later, later.objective
+            done += 1
+            if not gain >= least_gain:
+                break
+    else:
+        step = squarem.ascend(problem, step, target, most, least_gain)
+    return objectives[: done - 1], *step.mixture[:], *step.moments[:], step.objective, step.entropy
+
+
+@compiled
+def lloyd_stride(
+    rows: Matrix, row_weights: Vector, centres: Matrix, inertia: float, least_gain: float, most: int
+) -> tuple[Vector, Matrix, Vector, Matrix, Stack]:
+    """Lloyd's steps from these centres, until the gain is small or a cluster is empty.
+
+    Returns each step's objective, then the last one's centres and moments.
     """
     rows, row_weights = np.ascontiguousarray(rows), np.ascontiguousarray(row_weights)
-    moments = counts.copy(), means.copy(), scatter.copy(), objective, 0.0
-    parameters = moments[:3]
-    objectives, done, floored = np.empty(most), 0, False
-    while done < most:
-        kept, weights = families.counts_and_weights(moments[0])
-        covariances, held_up = bound_stack(_estimate(moments[2], kept, shared, round_), floor)
-        if done and held_up != floored:
-            break
-        floored = held_up
-        diagonal = covariances.shape[1] == 1
-        for k in range(len(kept)):
-            for d in range(len(floor)):
-                covariances[k, 0 if diagonal else d, d] += ridge
-        if diagonal:
-            constants, roots = whiten_diagonal(weights, covariances[:, 0])
-            factors = roots.reshape(covariances.shape)
-        else:
-            constants, factors = whiten_dense(weights, covariances)
-        parameters, before = (weights, moments[1], covariances), moments[3]
-        moments = summarize_whole(rows, constants, moments[1], factors, row_weights, rule)
-        objectives[done] = moments[3]
+    level, unit = np.zeros(len(centres)), np.ones((len(centres), 1, centres.shape[1]))
+    objectives, done, means = np.empty(most), 0, centres.copy()
+    while True:
+        used = means
+        counts, means, scatter, half, _ = _summarize(
+            rows, level, used, unit, row_weights, _LARGEST, row_weights[:0]
+        )
+        gain, inertia, objectives[done] = 2 * half + inertia, -2 * half, 2 * half
         done += 1
-        if not moments[3] - before >= least_gain:
-            break
-    return objectives[:done], *parameters, floored, *moments[:3], moments[4]
+        if done == most or gain < least_gain or not counts.all():
+            return objectives[:done], used, counts, means, scatter

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,13 @@ def as_stack(spread: Floats) -> Stack:
     return spread if spread.ndim == 3 else spread[:, None]
 
 
+class State(NamedTuple):
+    """Where the M-step of an iterating covariance family resumes."""
+
+    family: str
+    values: Matrix
+
+
 @dataclass(frozen=True, eq=False)
 class Mixture:
     """p(x) = Σ_k weights[k] · N(x | means[k], covariances[k])."""
@@ -30,7 +38,7 @@ class Mixture:
     weights: Vector  # (K,)
     means: Matrix  # (K, D)
     covariances: Floats  # (K, D, D), or (K, D) when diagonal
-    state: Floats | None = None  # where an iterating covariance family resumes
+    state: State | None = None
     floored: bool = False  # whether the variance floor held a covariance up
 
     @property

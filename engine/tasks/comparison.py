@@ -61,10 +61,10 @@ class Comparison:
         if begun:
             self._cross_validate(within(progress, 0, begun))
         found = self._explore(self._sample, within(progress, begun, 0.7))
-        for number, (cell, (step, flaw)) in enumerate(found.items()):
+        for number, (cell, best) in enumerate(found.items()):
             report(0.7 + 0.1 * number / len(found))
-            known = step.objective if self._sample is self._source else None
-            self._enter(cell, step.mixture, flaw, known)
+            known = best.step.objective if self._sample is self._source else None
+            self._enter(cell, best.step.mixture, best.flaw, known)
         self._seek_rare_groups(within(progress, 0.8, 0.85))
         for rounds, finalist in enumerate(iter(self._next_finalist, None)):
             done = 1 - 0.15 * 0.6**rounds
@@ -162,8 +162,8 @@ class Comparison:
         if behind > _FINAL_MARGIN:
             # A surplus component makes EM crawl, so a model this far behind must show promise.
             target = entry.log_likelihood + (behind - _FINAL_MARGIN) / 2
-            step, flaw = climb(problem, e_step(problem, entry.mixture), target, tol=1e-7)
-            self._enter(cell, step.mixture, flaw, step.objective)
+            trial = climb(problem, e_step(problem, entry.mixture), target, tol=1e-7)
+            self._enter(cell, trial.step.mixture, trial.flaw, trial.step.objective)
             return
         fit = finish(problem, entry.mixture, progress=progress)
         if fit.flaw and all(other.flaw for other in self._entries.values() if other is not entry):

@@ -43,7 +43,7 @@ def load() -> tuple[Callable[..., Any], ...]:
     return (
         jit.build(cpu_sweep.summarize_chunks, summarizing),
         jit.build(cpu_sweep.evaluate_chunks, evaluating),
-        jit.build(cpu_sweep.summarize_whole, (*shared[2:6], given(1), types.intp)),
+        jit.build(cpu_sweep.summarize_whole, (*shared[2:6], given(1), types.intp, given(1))),
     )
 
 
@@ -128,10 +128,11 @@ def summarize(
 ) -> Moments:
     plan = _plan(len(rows), scorer.factors.shape, gaps)
     weights = _NOT_GIVEN if weights is None else weights
-    if plan[1] == 1 and draws is None and not gaps:
-        return as_moments(load()[2](rows, *_laid_out(scorer), weights, int(rule)), scorer.diagonal)
-    sums, totals = np.zeros((plan[1], *sums_shape(scorer))), np.zeros((plan[1], 2))
     draws = _NOT_GIVEN if draws is None else draws
+    if plan[1] == 1 and not gaps:
+        whole = load()[2](rows, *_laid_out(scorer), weights, int(rule), draws)
+        return as_moments(whole, scorer.diagonal)
+    sums, totals = np.zeros((plan[1], *sums_shape(scorer))), np.zeros((plan[1], 2))
     _sweep(load()[0], rows, scorer, plan, gaps, weights, draws, int(rule), sums, totals)
     return moments_from_sums(sums, totals, scorer)
 

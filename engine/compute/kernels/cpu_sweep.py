@@ -140,15 +140,20 @@ def summarize_chunks(
     return memory  # returned so that it outlives its pointers
 
 
-@inlined
 def summarize_whole(
-    rows: Matrix, constants: Vector, means: Matrix, factors: Stack, row_weights: Vector, rule: int
+    rows: Matrix,
+    constants: Vector,
+    means: Matrix,
+    factors: Stack,
+    row_weights: Vector,
+    rule: int,
+    draws: Vector,
 ) -> tuple[Vector, Matrix, Stack, float, float]:
     """One chunk of complete rows, from start to finish: on so few, each call from Python counts."""
     components, width = means.shape
     height = 2 if factors.shape[1] == 1 else width + 1
     sums, totals = np.zeros((1, components, height, width + 1)), np.zeros((1, 2))
-    tickets, no_precisions, no_draws = np.zeros(1, np.int64), factors[:0], row_weights[:0]
+    tickets, no_precisions = np.zeros(1, np.int64), factors[:0]
     summarize_chunks(
         tickets,
         len(rows),
@@ -158,7 +163,7 @@ def summarize_whole(
         factors,
         no_precisions,
         row_weights,
-        no_draws,
+        draws,
         rule,
         sums,
         totals,

@@ -5,6 +5,7 @@ merging as many (after Fritzke's breathing K-means), on a few thousand boxes tha
 colours. The best palettes are then refined on finer boxes, and at last on the colours themselves.
 """
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...compute.scoring import distance_scorer
 from ...compute.source import Source
 from ...data.images import Colours
 from ...em import moves
-from ...em.kmeans import lloyd
+from ...em.kmeans import descent, lloyd
 from ...em.loop import Progress, StopRules, run
 from ...em.seeding import spread_centres
 from ...model.arrays import Matrix
@@ -68,9 +69,9 @@ def _error(candidate: _Candidate) -> float:
 
 def _descend(source: Source, centres: Matrix, tol: float, max_iter: int = 100) -> _Candidate:
     """K-means, until an iteration gains less than `tol` of the error."""
-    steps = lloyd(source, centres)
-    least = -tol * next(steps).objective
-    last = run(steps, StopRules(max_iter - 1, max(least, 1e-9))).steps[-1]
+    first, second = islice(lloyd(source, centres), 2)
+    rules = StopRules(max_iter - 1, max(-tol * first.objective, 1e-9))
+    last = run(descent(source, second, rules), rules).steps[-1]
     return _Candidate(-last.objective, last.moments)
 
 

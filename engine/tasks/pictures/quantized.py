@@ -68,9 +68,10 @@ class Quantized:
             for lines in strips(*self.original.size):
                 pixels = self.original.pixels[lines]
                 opacity = pixels[..., 3].ravel() / 255
-                error += float(self._errors(pixels, self.labels[lines]) @ opacity)
+                error += float((self._errors(pixels, self.labels[lines]) * opacity).sum())
         else:
-            error = float(self._errors(unpack(colours.codes), self.entries) @ colours.weights)
+            errors = self._errors(unpack(colours.codes), self.entries)
+            error = float((errors * colours.weights).sum())  # `@` would set BLAS's threads spinning
         return 10 * math.log10(255**2 * 3 * colours.weights.sum() / error) if error else math.inf
 
     def _errors(self, rgba: Bytes, entries: Bytes) -> NDArray[np.int32]:

@@ -19,8 +19,8 @@ _COVARIANCES: dict[str, Functions] = {
 _ALGORITHMS: dict[str, Functions] = {
     "minibatch": [blended.minibatch_em],
     "gradient": [blended.gradient_em],
-    "squarem": [squarem.accelerate],
-    "auto": [squarem.accelerate],
+    "squarem": [squarem.cycle],
+    "auto": [squarem.cycle],
 }
 
 
