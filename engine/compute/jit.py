@@ -133,7 +133,8 @@ def _compiled_sources() -> list[Path]:
         b"Linked",
     )
     files = sorted([*_ENGINE.glob("compute/**/*.py"), *_ENGINE.glob("em/**/*.py")])
-    return [file for file in files if any(mark in file.read_bytes() for mark in marks)]
+    marked = [file for file in files if any(mark in file.read_bytes() for mark in marks)]
+    return [*marked, _ENGINE / "model" / "moments.py"]  # whose `pooled` is inlined from above
 
 
 @functools.cache

@@ -1,7 +1,7 @@
 """Calls from one compiled function to another that is large.
 
 numba copies a callee into its caller and optimises it again, once for every level of calls above
-it. That doubled the time to compile the engine. A linked callee is compiled once and called by name.
+it, which would double the time to compile. A linked callee is compiled once and called by name.
 """
 
 from collections.abc import Callable

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..model.arrays import Matrix, Stack, Vector
-from ..model.mixture import Mixture
+from ..model.mixture import Mixture, as_stack
 from ..model.moments import Scorer
 from .jit import compiled, inlined
 from .linalg import whiten
@@ -15,9 +15,8 @@ LOG_2PI = math.log(2 * math.pi)
 
 def scorer_of(mixture: Mixture) -> Scorer:
     """constant_k = ln π_k - ½ ln det(2π Σ_k), and factor_k whitens Σ_k."""
-    whiten_all = whiten_diagonal if mixture.covariances.ndim == 2 else whiten_dense
-    constants, factors = whiten_all(mixture.weights, mixture.covariances)
-    return Scorer(constants, mixture.means, factors)
+    constants, factors = whiten_stack(mixture.weights, as_stack(mixture.covariances))
+    return Scorer(constants, mixture.means, factors.reshape(mixture.covariances.shape))
 
 
 def distance_scorer(centres: Matrix, scale: Vector | float = 1.0) -> Scorer:
@@ -25,23 +24,22 @@ def distance_scorer(centres: Matrix, scale: Vector | float = 1.0) -> Scorer:
     return Scorer(np.zeros(len(centres)), centres, np.ones(centres.shape) / scale)
 
 
-@inlined
-def _constant(weight: float, log_determinant: float, width: int) -> float:
-    log_weight = math.log(weight) if weight > 0 else -math.inf
-    return log_weight - 0.5 * (log_determinant + width * LOG_2PI)
-
-
 @compiled
-def whiten_dense(weights: Vector, covariances: Stack) -> tuple[Vector, Stack]:
+def whiten_stack(weights: Vector, covariances: Stack) -> tuple[Vector, Stack]:
     constants, factors = np.empty(len(weights)), covariances.copy()
+    width = factors.shape[2]
     for k in range(len(weights)):
-        constants[k] = _constant(weights[k], whiten(factors[k]), factors.shape[1])
+        log_determinant = (
+            whiten(factors[k]) if factors.shape[1] > 1 else _invert_roots(factors[k, 0])
+        )
+        log_weight = math.log(weights[k]) if weights[k] > 0 else -math.inf
+        constants[k] = log_weight - 0.5 * (log_determinant + width * LOG_2PI)
     return constants, factors
 
 
-@compiled
-def whiten_diagonal(weights: Vector, variances: Matrix) -> tuple[Vector, Matrix]:
-    constants, logarithms = np.empty(len(weights)), np.log(variances)
-    for k in range(len(weights)):
-        constants[k] = _constant(weights[k], logarithms[k].sum(), variances.shape[1])
-    return constants, 1 / np.sqrt(variances)
+@inlined
+def _invert_roots(variances: Vector) -> float:
+    """`whiten`, for a diagonal."""
+    log_determinant = np.log(variances).sum()
+    np.divide(1.0, np.sqrt(variances), variances)
+    return float(log_determinant)

@@ -5,8 +5,10 @@ from itertools import count
 
 import numpy as np
 
+from ..compute.jit import compiled, inlined
+from ..model.arrays import Matrix, Stack, Vector
 from ..model.mixture import Mixture, as_stack
-from ..model.moments import Moments
+from ..model.moments import Moments, pooled
 from ..model.trace import Step
 from .floor import is_scatter
 from .steps import Problem, advance, e_step
@@ -28,7 +30,7 @@ def minibatch_em(problem: Problem, start: Mixture, seed: int = 0) -> Iterator[St
         yield Step(step.mixture, step.moments, objective, batch.n_rows / source.n_rows, step.events)
         # (1 - rate) · old + rate · new, at the new one's scale: no M-step depends on the scale.
         rate = (iteration + 2) ** -_DECAY
-        running = running * (batch.total_weight * (1 / rate - 1) / held) + step.moments
+        running = blend(running, batch.total_weight * (1 / rate - 1) / held, step.moments, 1.0)
         held, batch = batch.total_weight / rate, next(batches)
         step = advance(problem, running, step.mixture, batch=batch)
 
@@ -43,11 +45,34 @@ def gradient_em(problem: Problem, start: Mixture, seed: int = 0) -> Iterator[Ste
     while True:
         yield step
         own = _implied_moments(step.mixture, problem.source.total_weight)
-        moved = own * (1 - rate) + step.moments * rate
+        moved = blend(own, 1 - rate, step.moments, rate)
         possible = is_scatter(moved.counts, as_stack(moved.scatter), problem.floor)
         if not (possible and abs(moved.scatter).max() < 1e250):
             return
         step = advance(problem, moved, step.mixture)
+
+
+def blend(old: Moments, kept: float, new: Moments, added: float) -> Moments:
+    """kept · old + added · new"""
+    counts, means, scatter = _blend(*old.stacked, kept, *new.stacked, added)
+    return Moments(counts, means, scatter.reshape(new.scatter.shape))
+
+
+inlined(pooled)
+
+
+@compiled
+def _blend(
+    counts: Vector,
+    means: Matrix,
+    scatter: Stack,
+    kept: float,
+    more: Vector,
+    others: Matrix,
+    theirs: Stack,
+    added: float,
+) -> tuple[Vector, Matrix, Stack]:
+    return pooled(kept * counts, means, kept * scatter, added * more, others, added * theirs)
 
 
 def _implied_moments(mixture: Mixture, total: float) -> Moments:

@@ -19,10 +19,9 @@ def expected_log_joint(mixture: Mixture, moments: Moments) -> float:
 
 
 def expected_score(scorer: Scorer, moments: Moments) -> float:
-    (constants, means, factors), scatter = scorer, moments.in_layout(scorer.diagonal).scatter
-    return expected_stack_score(
-        constants, means, as_stack(factors), moments.counts, moments.means, as_stack(scatter)
-    )
+    constants, means, factors = scorer
+    held = moments.in_layout(scorer.diagonal).stacked
+    return expected_stack_score(constants, means, as_stack(factors), *held)
 
 
 @compiled

@@ -7,8 +7,8 @@ import numpy as np
 from ..compute.memory import MemorySource
 from ..compute.scoring import scorer_of
 from ..compute.source import Source
-from ..model.arrays import Vector
-from ..model.mixture import Mixture, as_matrices
+from ..model.arrays import Labels, Vector
+from ..model.mixture import Mixture
 from ..model.notices import Notice
 from .families import Family
 from .steps import Problem
@@ -38,8 +38,8 @@ def find_flaw(problem: Problem, mixture: Mixture) -> Notice | None:
     if (tiny := _unsupported(mixture, rows, family, _worth(source, family))) is not None:
         return Notice("tiny_component", rows=float(rows[tiny]))
     thin = (mixture.variances < _NEAR_FLOOR * problem.floor).any(axis=1)
-    suspects = np.flatnonzero(thin | mixture.floored).tolist()
-    if any(_is_spike(mixture, k, problem.floor) for k in suspects):
+    suspects = np.flatnonzero(thin | mixture.floored)
+    if len(suspects) and _has_spike(mixture, suspects, problem.floor):
         return Notice("spike_component")
     return None
 
@@ -84,16 +84,21 @@ def _distances_to(mixture: Mixture, k: int) -> Vector:
     return distances
 
 
-def _is_spike(mixture: Mixture, k: int, floor: Vector) -> bool:
-    """Whether component k is as thin as the floor, inside another that is far wider that way."""
-    if mixture.covariances.ndim == 2:
-        widths = mixture.covariances / floor
-    else:
-        whitened = as_matrices(mixture.covariances) / np.sqrt(np.outer(floor, floor))
-        directions = np.linalg.eigh(whitened[k])[1]
-        widths = (whitened @ directions * directions).sum(axis=1)
-    wider = ((widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])).any(axis=1)
-    if not wider.any():
-        return False
+def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
+    """Whether a suspect is as thin as the floor, inside a component that is far wider that way."""
     inside = len(floor) + 3 * math.sqrt(2 * len(floor)) + 5  # about the 99.9% point of χ²
-    return bool((_distances_to(mixture, k)[wider] < inside).any())
+    if mixture.covariances.ndim == 2:
+        own = mixture.covariances / floor
+    else:
+        whitened = mixture.covariances / np.sqrt(np.outer(floor, floor))
+        own, directions = np.linalg.eigh(whitened)
+    # Beside a huge eigenvalue, a small one is known only roughly.
+    may_be_thin = own.min(axis=1) < _NEAR_FLOOR + 1e-14 * own.max(axis=1)
+    for k in suspects[may_be_thin[suspects]].tolist():
+        widths = own
+        if mixture.covariances.ndim == 3:
+            widths = (whitened @ directions[k] * directions[k]).sum(axis=1)
+        wider = ((widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])).any(axis=1)
+        if wider.any() and (_distances_to(mixture, k)[wider] < inside).any():
+            return True
+    return False

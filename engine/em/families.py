@@ -53,6 +53,17 @@ def tied_spherical(scatter: Matrix, counts: Vector) -> Matrix:
     return np.full(scatter.shape, scatter.sum() / (scatter.shape[1] * counts.sum()))
 
 
+@compiled
+def closed_form(code: int, scatter: Stack, counts: Vector) -> Stack:
+    """The formula that `Family.flags` names, for compiled code, where a diagonal is one row."""
+    shared, scatter = code & decomposed.EQUAL_VOLUME, np.ascontiguousarray(scatter)
+    if code & decomposed.ROUND:
+        flat = scatter[:, 0]
+        sizes = tied_spherical(flat, counts) if shared else spherical(flat, counts)
+        return sizes.reshape(scatter.shape)
+    return tied(scatter, counts) if shared else full(scatter, counts)
+
+
 @dataclass(frozen=True)
 class Family:
     code: str  # mclust's three letters for volume, shape and orientation, or "factor"

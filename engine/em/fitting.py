@@ -75,13 +75,13 @@ def fit(
         check_mixture(start, recipe.n_components, source.n_columns)
     require_distinct(source, recipe.n_components if start is None else 1)
     if recipe.n_principal is not None:
-        axes = principal_axes(source, recipe.n_principal)
-        start = start and start.project(axes.axes, axes.origin)
-        scores = source.mapped(axes.transform, recipe.n_principal)
-        inner = fit(
-            scores, replace(recipe, n_principal=None), start=start, record=record, progress=progress
-        )
-        inner = lifted(inner, axes, source)
+        with blas.on_one_thread(source.n_columns):
+            axes = principal_axes(source, recipe.n_principal)
+            start = start and start.project(axes.axes, axes.origin)
+            scores = source.mapped(axes.transform, recipe.n_principal)
+            plain = replace(recipe, n_principal=None)
+            inner = fit(scores, plain, start=start, record=record, progress=progress)
+            inner = lifted(inner, axes, source)
         return inner if record or start else numbered(inner)
 
     problem = Problem.of(source, recipe)

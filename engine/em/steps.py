@@ -147,27 +147,24 @@ def at_a_stride(
     draws, before = assignment.draws(rows.first_row, rows.n_rows), _NO_PREVIOUS
     if previous and not family.formula:
         before = as_stack(previous.covariances), family.resumed(previous.state)
-    skipped, weights, centres, covariances, state, floored, counts, means, scatter, *totals = (
-        stride(
-            *held,
-            int(assignment.rule),
-            _NO_DRAWS if draws is None else draws,
-            moments.counts,
-            moments.means,
-            as_stack(moments.scatter),
-            *before,
-            moments.log_likelihood,
-            least_gain,
-            most,
-            target,
-        )
+    results = stride(
+        *held,
+        int(assignment.rule),
+        _NO_DRAWS if draws is None else draws,
+        *moments.stacked,
+        *before,
+        moments.log_likelihood,
+        least_gain,
+        most,
+        target,
     )
+    skipped, weights, centres, covariances, state, floored, counts, means, scatter = results[:-2]
     if family.diagonal:
         covariances, scatter = covariances[:, 0], scatter[:, 0]
     state = None if family.formula else State(family.code, state)
     mixture = Mixture(weights, centres, covariances, state, floored)
     events = remedies.variance_events(problem.recipe, floored)
-    moments = Moments(counts, means, scatter, *totals)
+    moments = Moments(counts, means, scatter, *results[-2:])
     return Step(mixture, moments, moments.log_likelihood, 1.0, events, skipped.tolist())
 
 

@@ -13,7 +13,7 @@ from ..compute.jit import compiled, inlined, replaces
 from ..compute.kernels import cpu
 from ..compute.kernels.cpu_sweep import summarize_whole
 from ..compute.linking import Linked
-from ..compute.scoring import whiten_dense, whiten_diagonal
+from ..compute.scoring import whiten_stack
 from ..model.arrays import Matrix, Stack, Vector
 from ..model.moments import Rule
 from . import decomposed, families, squarem, steps
@@ -23,7 +23,8 @@ from .floor import bound_stack
 _LARGEST = int(Rule.LARGEST)
 _summarize = Linked(summarize_whole, lambda: cpu.load()[2])
 _decomposed, _bound = Linked(decomposed.estimate), Linked(bound_stack)
-_expected_score = Linked(expected_stack_score)
+_expected_score, _extrapolate = Linked(expected_stack_score), Linked(squarem.extrapolate)
+_closed_form, _whitened = Linked(families.closed_form), Linked(whiten_stack)
 
 
 class _Problem(NamedTuple):
@@ -58,26 +59,6 @@ class _Step(NamedTuple):
 
 
 @inlined
-def _estimate(code: int, scatter: Stack, counts: Vector) -> Stack:
-    shared = code & decomposed.EQUAL_VOLUME
-    if code & decomposed.ROUND:
-        flat = scatter[:, 0]
-        sizes = (
-            families.tied_spherical(flat, counts) if shared else families.spherical(flat, counts)
-        )
-        return sizes.reshape(scatter.shape)
-    return families.tied(scatter, counts) if shared else families.full(scatter, counts)
-
-
-@inlined
-def _whitened(weights: Vector, covariances: Stack) -> tuple[Vector, Stack]:
-    if covariances.shape[1] > 1:
-        return whiten_dense(weights, covariances)
-    constants, roots = whiten_diagonal(weights, covariances[:, 0])
-    return constants, roots.reshape(covariances.shape)
-
-
-@inlined
 def _merit(weights: Vector, covariances: Stack, moments: _Moments) -> float:
     constants, factors = _whitened(weights, covariances)
     counts, means, scatter = moments
@@ -90,7 +71,7 @@ def _advance(problem: _Problem, moments: _Moments, previous: _Mixture) -> _Step:
     code, floor, state = problem.code, problem.floor, previous.state
     counts, weights = families.counts_and_weights(moments.counts)
     if code & decomposed.CLOSED:
-        covariances = _estimate(code, moments.scatter, counts)
+        covariances = _closed_form(code, moments.scatter, counts)
     else:
         covariances, state = _decomposed(code, moments.scatter, counts, state, floor)
     covariances, floored = _bound(covariances, floor)
@@ -121,7 +102,7 @@ def _leap_along(
         for part in (moments.counts, moments.means.ravel(), moments.scatter.ravel()):
             for value in part:
                 flat[at], at = value, at + 1
-    counts, means, scatter, length = squarem.extrapolate(
+    counts, means, scatter, length = _extrapolate(
         flat.reshape(3, -1), components, problem.floor, longest
     )
     return _Moments(counts, means, scatter), length

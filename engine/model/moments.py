@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, Labels, Matrix, Vector
-from .mixture import as_diagonals, as_matrices
+from .arrays import Floats, Labels, Matrix, Stack, Vector
+from .mixture import as_diagonals, as_matrices, as_stack
 
 
 class Scorer(NamedTuple):
@@ -49,7 +49,7 @@ LARGEST = Assignment(Rule.LARGEST)
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """All that an M-step needs to know of the rows. Moments add, and scale by a number."""
+    """All that an M-step needs to know of the rows. Moments add."""
 
     counts: Vector  # (K,)  N_k = Σ_n r_nk
     means: Matrix  # (K, D)  Σ_n r_nk x_n / N_k
@@ -58,27 +58,19 @@ class Moments:
     entropy: float = 0.0  # -Σ r ln r of the posterior; zero under Rule.LARGEST
 
     def __add__(self, other: "Moments") -> "Moments":
-        counts = self.counts + other.counts
-        share = other.counts / np.where(counts, counts, np.inf)
-        gap = other.means - self.means
-        pull = (self.counts * share)[:, None] * gap
-        between = pull * gap if self.scatter.ndim == 2 else pull[:, :, None] * gap[:, None, :]
+        counts, means, scatter = pooled(*self.stacked, *other.stacked)
         return Moments(
             counts,
-            self.means + share[:, None] * gap,
-            self.scatter + other.scatter + between,
+            means,
+            scatter.reshape(self.scatter.shape),
             self.log_likelihood + other.log_likelihood,
             self.entropy + other.entropy,
         )
 
-    def __mul__(self, factor: float) -> "Moments":
-        return Moments(
-            self.counts * factor,
-            self.means,
-            self.scatter * factor,
-            self.log_likelihood * factor,
-            self.entropy * factor,
-        )
+    @property
+    def stacked(self) -> tuple[Vector, Matrix, Stack]:
+        """As compiled code takes them."""
+        return self.counts, self.means, as_stack(self.scatter)
 
     def in_layout(self, diagonal: bool) -> "Moments":
         scatter = as_diagonals(self.scatter) if diagonal else as_matrices(self.scatter)
@@ -86,6 +78,18 @@ class Moments:
 
     def select(self, components: Labels | list[int]) -> "Moments":
         return Moments(self.counts[components], self.means[components], self.scatter[components])
+
+
+def pooled(
+    counts: Vector, means: Matrix, scatter: Stack, more: Vector, others: Matrix, theirs: Stack
+) -> tuple[Vector, Matrix, Stack]:
+    """The counts, means and scatter of two sets of rows together."""
+    total = counts + more
+    share = (more / np.where(total, total, np.inf))[:, None]
+    gap = others - means
+    pull = counts[:, None] * share * gap
+    across = pull[:, None, :] if scatter.shape[1] == 1 else pull[:, :, None]
+    return total, means + share * gap, scatter + theirs + across * gap[:, None, :]
 
 
 class Verdicts(NamedTuple):
