@@ -27,6 +27,7 @@ def quantize(chosen: subject.Subject) -> None:
         request = quantizing.Request(
             control(COLOURS), control(METHOD), control(DITHER), control(settings.SEED)
         )
+    quantizing.begin_rivals(chosen, request)
     left, right = st.columns([5, 2])
     with left:
         view = control(VIEW, hide_label=True)

@@ -11,6 +11,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +42,7 @@ _lock = threading.Lock()
 # Apart, so that a class's many small results and an analyst's large ones never evict each other.
 _light, _heavy = _Shelf(60_000_000), _Shelf(200_000_000)
 _underway: dict[tuple[Hashable, ...], Job[Any]] = {}
+_spare = ThreadPoolExecutor(1, "em-ahead")
 
 
 def cached[**Arguments, Result](
@@ -93,6 +95,11 @@ def cached[**Arguments, Result](
                 return job.outcome.result()
 
     return call
+
+
+def ahead(function: Callable[..., object], *args: Any) -> None:
+    """Begin a brief cached call on another core, for a page that will make it further down."""
+    _spare.submit(function, *args)
 
 
 def _key(argument: Any) -> Hashable:

@@ -45,7 +45,7 @@ def contour_chart(
         "contour",
         x=axes[0],
         y=axes[1],
-        z=np.sqrt(heights / top).astype(np.float32),
+        z=np.sqrt(heights / top).round(3),
         contours={"start": 1 / _LEVELS, "end": 1, "size": 1 / _LEVELS},
         colorscale=style.scale(
             [style.translucent(colour, opacity) for opacity in (0, 0.16, 0.3, 0.5)]

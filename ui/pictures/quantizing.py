@@ -10,7 +10,7 @@ import streamlit as st
 import engine
 
 from .. import shell
-from ..cache import cached
+from ..cache import ahead, cached
 from ..charts import pictures as charts
 from ..feedback import progress
 from ..text import t
@@ -21,6 +21,7 @@ Quantized = engine.pictures.Quantized
 
 _HEIGHT = 470
 _CLOUD_PIXELS = 3000
+_BRIEF_COLOURS = 32  # larger palettes take long enough to need a progress bar, and Cancel
 
 
 @dataclass(frozen=True)
@@ -138,13 +139,23 @@ def _swatches(shares: dict[str, float]) -> str:
     return f'<div role="img" aria-label="{t("images.palette")}" style="{grid}">{cells}</div>'
 
 
+def _rivals(request: Request) -> list[Request]:
+    """Every method at this K, without dithering, which would blur the comparison."""
+    return [replace(request, method=method, dither=False) for method in engine.pictures.METHODS]
+
+
+def begin_rivals(subject: Subject, request: Request) -> None:
+    for rival in _rivals(request):
+        if rival.method != request.method and rival.colours <= _BRIEF_COLOURS:
+            ahead(_psnr, subject, rival)
+
+
 def show_rivals(subject: Subject, request: Request) -> None:
-    """Every method's PSNR at this K, without dithering, which would blur the comparison."""
     title = t("images.undithered" if request.dither else "images.psnr.label")
     lines = [f"| {t('images.method.label')} | {title} |", "|:--|--:|"]
     with progress(t("images.working"), "rivals") as report:
-        for method in engine.pictures.METHODS:
-            psnr = _psnr(subject, replace(request, method=method, dither=False), progress=report)
+        for rival in _rivals(request):
+            psnr, method = _psnr(subject, rival, progress=report), rival.method
             name, bold = t(f"images.method.{method}"), "**" * (method == request.method)
             lines.append(f"| {bold}{name}{bold} | {bold}{_decibels(psnr)}{bold} |")
     st.markdown("\n".join(lines))

@@ -11,6 +11,8 @@ from ..charts.style import NEUTRAL, translucent
 _CLOUD_POINTS = 50
 # plot.js draws the points. Plotly still has them for its ranges, legend and hover labels.
 _CLOUD = {"meta": "cloud", "marker": {"maxdisplayed": 1}}
+_ACROSS = {"showgrid": False}
+_UP = {"showgrid": True, "ticklabeloverflow": "allow"}  # they fit, and measuring them is slow
 
 
 def _is_cloud(trace: Trace) -> bool:
@@ -30,10 +32,15 @@ def specification(made: Figure) -> dict[str, Any]:
     """What plotly.js is given: the figure, with the look that all axes share."""
     data = [merged(trace, _CLOUD) if _is_cloud(trace) else trace for trace in made.data]
     layout = dict(made.layout)
-    axis = {"gridcolor": translucent(NEUTRAL, 0.2), "ticks": "", "zeroline": False}
+    axis = {
+        "gridcolor": translucent(NEUTRAL, 0.2),
+        "ticks": "",
+        "zeroline": False,
+        "automargin": True,
+    }
     for name, given in layout.items():
         if name.startswith(("xaxis", "yaxis")):
-            layout[name] = axis | {"automargin": True, "showgrid": name[0] == "y"} | given
+            layout[name] = axis | (_UP if name[0] == "y" else _ACROSS) | given
         elif name == "scene":
             walls = {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}
             layout[name] = merged(walls, given)
