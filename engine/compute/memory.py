@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model.arrays import Labels, Matrix, Vector
-from ..model.moments import SOFT, Assignment, Moments, Scorer, Verdicts
+from ..model.moments import SOFT, Assignment, Moments, Rule, Scorer, Verdicts
 from ..model.notices import InputError
 from . import jit
 from .kernels import cpu, gaps, reference
@@ -118,8 +118,10 @@ class MemorySource(LocalSource):
         moments: Moments = kernel.summarize(self.rows, self.weights, scorer, assignment.rule, draws)
         return moments
 
-    def at_hand(self, spread_shape: tuple[int, ...]) -> tuple[Matrix, Vector] | None:
-        if self._gapped or not (jit.is_active() and cpu.is_brief(self.n_rows, spread_shape)):
+    def at_hand(
+        self, spread_shape: tuple[int, ...], rule: Rule = Rule.SOFT
+    ) -> tuple[Matrix, Vector] | None:
+        if self._gapped or not (jit.is_active() and cpu.is_brief(self.n_rows, spread_shape, rule)):
             return None
         return self.rows, _EQUAL if self.weights is None else self.weights
 

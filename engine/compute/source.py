@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..model.arrays import Labels, Matrix, Vector
-from ..model.moments import SOFT, Assignment, Moments, Scorer, Verdicts
+from ..model.moments import SOFT, Assignment, Moments, Rule, Scorer, Verdicts
 from .profile import Profile, profile_of
 
 if TYPE_CHECKING:
@@ -51,7 +51,9 @@ class Source(ABC):
     def mapped(self, function: Callable[[Matrix], Matrix], n_columns: int) -> "Source":
         """The rows after a function that treats each row by itself and gives `n_columns`."""
 
-    def at_hand(self, spread_shape: tuple[int, ...]) -> tuple[Matrix, Vector] | None:
+    def at_hand(
+        self, spread_shape: tuple[int, ...], rule: Rule = Rule.SOFT
+    ) -> tuple[Matrix, Vector] | None:
         """The rows and weights (empty if equal), if compiled code may pass over them itself."""
         return None
 

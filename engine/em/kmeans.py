@@ -53,7 +53,7 @@ def descent(source: Source, step: Step, rules: StopRules) -> Iterator[Step]:
         counts, centres = step.moments.counts, step.moments.means
         if not counts.all():
             centres = _relocate(source, centres, np.flatnonzero(counts == 0), 1.0)
-        if held := source.at_hand(centres.shape):
+        if held := source.at_hand(centres.shape, LARGEST.rule):
             from .stride import lloyd_stride
 
             least_gain, most = rules.least_change or -math.inf, min(left, longest)

@@ -142,7 +142,7 @@ def at_a_stride(
 ) -> Step | None:
     """The step at which `stride.stride` ends, where compiled code serves."""
     stride, family, rows = problem.stride, problem.family, batch or problem.source
-    if not (stride and (held := rows.at_hand(moments.scatter.shape))):
+    if not (stride and (held := rows.at_hand(moments.scatter.shape, assignment.rule))):
         return None
     draws, before = assignment.draws(rows.first_row, rows.n_rows), _NO_PREVIOUS
     if previous and not family.formula:

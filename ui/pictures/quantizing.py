@@ -53,6 +53,8 @@ def _clusters(subject: Subject, request: Request) -> engine.Mixture:
 
 @cached
 def _preview(subject: Subject, request: Request) -> str:
+    if max(subject.picture.size) <= wipe.PREVIEW_SIDE:
+        return wipe.png_url(_png(subject, request))
     return wipe.data_url(request.run(subject).preview(wipe.PREVIEW_SIDE))
 
 

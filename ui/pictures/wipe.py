@@ -31,8 +31,11 @@ def _encoded(image: Image.Image, exact: bool = True) -> tuple[bytes, str]:
 
 
 def data_url(image: Image.Image) -> str:
-    content, kind = _encoded(image)
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+    return png_url(_encoded(image)[0])
+
+
+def png_url(png: bytes) -> str:
+    return f"data:image/png;base64,{base64.b64encode(png).decode()}"
 
 
 @cached

@@ -62,10 +62,14 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 
 @lru_cache(256)
-def _plan(n_rows: int, factors_shape: tuple[int, ...], gaps: bool) -> tuple[int, int]:
+def _plan(
+    n_rows: int, factors_shape: tuple[int, ...], gaps: bool, rule: Rule = Rule.SOFT
+) -> tuple[int, int]:
     """Rows in a chunk, and the number of chunks."""
     (components, width), cells = factors_shape[:2], math.prod(factors_shape)
     row_cost = (cells + components * (4 * width + 24)) * (_GAP_COST if gaps else 1)
+    if rule is Rule.LARGEST and len(factors_shape) == 2 and not gaps:
+        row_cost = 2 * cells + 40 * width  # no exponentials, and each row is added once
     # The chunks' sums are kept to a fraction of the data's size, or else to four mixtures'.
     least = min(4 * cells // width, n_rows // 4)
     least = max(least, _CHUNK_COST // row_cost, n_rows // _MOST_CHUNKS)
@@ -76,9 +80,9 @@ def _plan(n_rows: int, factors_shape: tuple[int, ...], gaps: bool) -> tuple[int,
     return chunk_rows, chunks
 
 
-def is_brief(n_rows: int, spread_shape: tuple[int, ...]) -> bool:
+def is_brief(n_rows: int, spread_shape: tuple[int, ...], rule: Rule) -> bool:
     """Whether a pass over this many complete rows is too short to share among threads."""
-    return _plan(n_rows, spread_shape, False)[1] == 1
+    return _plan(n_rows, spread_shape, False, rule)[1] == 1
 
 
 def _laid_out(scorer: Scorer) -> tuple[Vector, Matrix, Stack]:
@@ -126,7 +130,7 @@ def summarize(
     draws: Vector | None,
     gaps: bool = False,
 ) -> Moments:
-    plan = _plan(len(rows), scorer.factors.shape, gaps)
+    plan = _plan(len(rows), scorer.factors.shape, gaps, rule)
     weights = _NOT_GIVEN if weights is None else weights
     draws = _NOT_GIVEN if draws is None else draws
     if plan[1] == 1 and not gaps:

@@ -6,6 +6,8 @@ sums.py describes the layout of those sums, and cpu_block.py that of a block.
 import math
 from typing import Any
 
+from numba import njit
+
 from .cpu_block import STRIDE, Pointer, inner
 from .simd import (
     NARROW,
@@ -68,6 +70,25 @@ def add_labelled_diagonal(
     sums: Pointer,
 ) -> None:
     """Each row to its one component, at a cost that does not grow with K: K-means' inner loop."""
+    # A known width lets LLVM unroll the inner loop.
+    if width == 2:
+        _add_labelled(rows, count, 2, means, labels, weights, sums)
+    elif width == 3:
+        _add_labelled(rows, count, 3, means, labels, weights, sums)
+    else:
+        _add_labelled(rows, count, width, means, labels, weights, sums)
+
+
+@njit(inline="always")
+def _add_labelled(
+    rows: Pointer,
+    count: int,
+    width: int,
+    means: Pointer,
+    labels: Pointer,
+    weights: Pointer,
+    sums: Pointer,
+) -> None:
     for i in range(count):
         k, weight = int(labels[i]), weights[i]
         own = advance(sums, k * 2 * (width + 1))

@@ -34,12 +34,17 @@ inner = njit(error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
 
 
 @inner
-def transpose(rows: Pointer, count: int, size: int, width: int, columns: Pointer) -> None:
-    """Rows into columns, padded with copies of the first row."""
+def transpose(rows: Pointer, count: int, width: int, columns: Pointer) -> int:
+    """Rows into columns, padded with copies of the first row. Returns the padded size."""
+    size = (count + WIDE - 1) // WIDE * WIDE
     # A known width lets LLVM shuffle whole vectors instead of moving single numbers.
     if width == 2:
         for i in range(count):
             columns[i], columns[STRIDE + i] = rows[2 * i], rows[2 * i + 1]
+    elif width == 3:
+        for i in range(count):
+            for d in range(3):
+                columns[d * STRIDE + i] = rows[3 * i + d]
     else:
         for d in range(width):
             for i in range(count):
@@ -47,6 +52,7 @@ def transpose(rows: Pointer, count: int, size: int, width: int, columns: Pointer
     for d in range(width):
         for i in range(count, size):
             columns[d * STRIDE + i] = rows[d]
+    return size
 
 
 @inner
@@ -60,6 +66,18 @@ def copy_padded(
         out[i] = 0.0
 
 
+@njit(inline="always")
+def diagonal_score(
+    columns: Pointer, width: int, constant: float, mean: Pointer, factor: Pointer
+) -> Any:
+    """Of the first `WIDE` rows."""
+    distance = fill_wide(0.0)
+    for d in range(width):
+        z = (load_wide(columns, d * STRIDE) - mean[d]) * factor[d]
+        distance += z * z
+    return constant - 0.5 * distance
+
+
 @inner
 def score_diagonal(
     columns: Pointer,
@@ -71,11 +89,7 @@ def score_diagonal(
     out: Pointer,
 ) -> None:
     for i in range(0, size, WIDE):
-        distance = fill_wide(0.0)
-        for d in range(width):
-            z = (load_wide(columns, d * STRIDE + i) - mean[d]) * factor[d]
-            distance += z * z
-        store(out, i, constant - 0.5 * distance)
+        store(out, i, diagonal_score(advance(columns, i), width, constant, mean, factor))
 
 
 @inner

@@ -17,7 +17,8 @@ from . import cpu_adders as adders
 from . import cpu_block as block
 from . import cpu_gaps
 from .cpu_block import BLOCK, STRIDE, Pointer
-from .simd import WIDE, address, advance, take_ticket
+from .cpu_nearest import pick_nearest
+from .simd import address, advance, take_ticket
 from .sums import centre
 
 _SOFT, _LARGEST = int(Rule.SOFT), int(Rule.LARGEST)
@@ -39,8 +40,7 @@ def _workspace(width: int, components: int) -> Any:
 
 @block.inner
 def _score_block(
-    rows: Pointer,
-    count: int,
+    size: int,
     constants: Vector,
     means: Matrix,
     factors: Stack,
@@ -49,11 +49,8 @@ def _score_block(
     columns: Pointer,
     scores: Pointer,
     spare: Pointer,
-) -> int:
-    """Turn `count` rows into columns and score them. Returns the padded size."""
+) -> None:
     components, width = means.shape
-    size = (count + WIDE - 1) // WIDE * WIDE
-    block.transpose(rows, count, size, width, columns)
     diagonal, cells = factors.shape[1] == 1, factors.shape[1] * width
     if len(precisions):
         cpu_gaps.find(gaps, columns, size, width)
@@ -69,7 +66,6 @@ def _score_block(
             block.score_dense(columns, size, width, constants[k], mean, factor, out)
         if len(precisions):
             cpu_gaps.add_bonus(gaps, out, size)
-    return size
 
 
 @inlined
@@ -94,6 +90,7 @@ def summarize_chunks(
         width, components
     )
     gaps = cpu_gaps.make_room(width if len(precisions) else 0, components)
+    by_label = diagonal and rule != _SOFT and not len(precisions)
     chunk = take_ticket(address(tickets))
     while chunk < len(sums):
         own_sums = advance(address(sums), chunk * components * cells)
@@ -101,13 +98,20 @@ def summarize_chunks(
         likelihood = entropy = 0.0
         for start in range(chunk * chunk_rows, stop, BLOCK):
             count, first = min(BLOCK, stop - start), advance(address(rows), start * width)
-            size = _score_block(
-                first, count, constants, means, factors, precisions, gaps, columns, scores, spare
-            )
+            size = block.transpose(first, count, width, columns)
             block.copy_padded(address(row_weights), len(row_weights), start, count, size, weights)
-            if rule == _LARGEST:
-                block.pick_best(scores, size, components, labels, row_scores)
+            if by_label and rule == _LARGEST:
+                scorer = address(constants), address(means), address(factors)
+                pick_nearest(
+                    columns, size, width, components, scorer, scores, labels, row_scores, spare
+                )
             else:
+                _score_block(
+                    size, constants, means, factors, precisions, gaps, columns, scores, spare
+                )
+                if rule == _LARGEST:
+                    block.pick_best(scores, size, components, labels, row_scores)
+            if rule != _LARGEST:
                 own_entropy, left_out = block.soften(
                     scores, size, components, weights, scale, row_scores, not len(row_weights)
                 )
@@ -116,7 +120,7 @@ def summarize_chunks(
                     block.copy_padded(address(draws), len(draws), start, count, size, labels)
                     block.draw(scores, size, components, weights, scale, labels)
             likelihood += block.dot(row_scores, weights, size)
-            if diagonal and rule != _SOFT and not len(precisions):
+            if by_label:
                 adders.add_labelled_diagonal(
                     first, count, width, address(means), labels, weights, own_sums
                 )
@@ -195,9 +199,8 @@ def evaluate_chunks(
         stop = min(begin + chunk_rows, len(rows))
         for start in range(begin, stop, BLOCK):
             count, first = min(BLOCK, stop - start), advance(address(rows), start * width)
-            size = _score_block(
-                first, count, constants, means, factors, precisions, gaps, columns, scores, spare
-            )
+            size = block.transpose(first, count, width, columns)
+            _score_block(size, constants, means, factors, precisions, gaps, columns, scores, spare)
             block.pick_best(scores, size, components, labels, row_scores)
             block.soften(scores, size, components, weights, scale, row_scores, False)
             for i in range(count):

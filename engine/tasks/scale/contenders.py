@@ -95,7 +95,7 @@ class _PlainCupySource(MemorySource):
         super().__init__(rows)
         self._uploaded = gpu.upload(self.rows)
 
-    def at_hand(self, spread_shape: tuple[int, ...]) -> None:
+    def at_hand(self, *_: object, **__: object) -> None:
         """No pass is the CPU's, however small."""
 
     def summarize(self, scorer: Scorer, assignment: Assignment = SOFT) -> Moments:
