@@ -29,6 +29,7 @@ MOST_ROWS = 5000  # a kernel estimate costs rows × rows
 _LEAST_ROWS = 10
 _HELD_OUT = 0.3
 _FOLDS = 5
+_TIMED_SCORES = 250_000  # rows × components: about a millisecond
 _MOST_SEARCHED = 6  # with more components, many optima give about the same density
 
 
@@ -56,9 +57,10 @@ class Estimate:
     @cached_property
     def seconds_per_row(self) -> float:
         """To score. On a few rows, the clock would show only the cost of the call."""
-        many = np.resize(self.mixture.means, (MOST_ROWS, self.mixture.n_columns))
+        count = max(min(MOST_ROWS, _TIMED_SCORES // self.mixture.n_components), 256)
+        many = np.resize(self.mixture.means, (count, self.mixture.n_columns))
         runs = timeit.repeat(lambda: evaluate(self.mixture, many), repeat=2, number=1)
-        return min(runs) / MOST_ROWS
+        return min(runs) / count
 
     def lead_over(self, other: "Estimate") -> tuple[float, float]:
         """The held-out gain per row, and its standard error. Rows are compared in pairs."""

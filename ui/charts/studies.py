@@ -160,6 +160,7 @@ def weights_chart(weights: np.ndarray, iteration: int, height: int) -> Figure:
         height=height,
         showlegend=False,
         yaxis={"range": [0, 1]},
+        margin={"t": 18},
         shapes=[rule("x", iteration, {"width": 2})],
     ).add(*traces)
 
