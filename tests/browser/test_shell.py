@@ -193,3 +193,14 @@ def test_a_finger_taps_a_chart_and_scrolls_past_it(visit):
         touches = [{"x": x, "y": y - rise}]
         client.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 0")
+
+
+def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
+    page = visit("/starts?n=20000&runs=1&max_iter=5")
+    chart = page.locator(".st-key-plot-fit")
+    page.get_by_role("slider", name="Runs from each start").press("End")
+    settle(page)
+    page.get_by_role("slider", name="Most iterations").press("End")
+    expect(chart).to_have_css("opacity", "0.33")
+    page.get_by_role("slider", name="Runs from each start").press("Home")
+    expect(settle(page).locator(".st-key-plot-fit")).to_have_css("opacity", "1")

@@ -101,3 +101,20 @@ def test_a_failure_reaches_the_caller_and_is_not_kept():
     with pytest.raises(ZeroDivisionError):
         divide(progress=print)
     assert divide(progress=print) == 3
+
+
+def test_a_call_begun_ahead_is_joined_and_not_repeated():
+    begun, finish, threads = threading.Event(), threading.Event(), []
+
+    @cache.cached
+    def slow(name):
+        threads.append(threading.current_thread().name)
+        begun.set()
+        finish.wait(10)
+        return name.upper()
+
+    cache.ahead(slow, "rival")
+    assert begun.wait(10)
+    threading.Timer(0.05, finish.set).start()
+    assert slow("rival") == "RIVAL"
+    assert [name.startswith("em-ahead") for name in threads] == [True]

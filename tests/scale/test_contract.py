@@ -9,7 +9,7 @@ from scipy.special import logsumexp, xlogy
 
 from engine import Mixture
 from engine.compute.kernels import cpu, gaps, gpu, gpu_launch, gpu_tiled_launch, reference
-from engine.compute.scoring import scorer_of
+from engine.compute.scoring import distance_scorer, scorer_of
 from engine.model.moments import Rule
 
 WIDTHS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 13, 16, 17, 33)
@@ -114,6 +114,23 @@ def kernel(request, monkeypatch):
 
 each_layout = pytest.mark.parametrize("diagonal", [False, True], ids=["dense", "diagonal"])
 each_kernel = pytest.mark.parametrize("kernel", [*HOST_KERNELS, *GPU_KERNELS], indirect=True)
+
+
+@pytest.mark.parametrize("offset", [0.0, 1e6])
+@pytest.mark.parametrize("width", [1, 2, 3, 5, 6])
+def test_rows_in_tight_blocks_lose_no_winner_to_the_search_that_skips_components(width, offset):
+    _, weights, draws, mixture = case(1300, width, 40, True, offset)
+    mixture = Mixture(mixture.weights, mixture.means, mixture.covariances / 50)
+    walk = np.random.default_rng(width).normal(size=(1300, width)).cumsum(axis=0) / 40
+    hard = [(Rule.LARGEST, weighted) for weighted in (False, True)]
+    hold_to_contract(cpu, offset + walk, weights, draws, mixture, hard)
+
+
+def test_a_tie_goes_to_the_first_centre_even_at_the_edge_of_a_block():
+    centres = np.arange(8.0)[::-1, None] * np.ones(3)
+    rows = np.repeat(np.arange(0.5, 7), 256)[:, None] * np.ones(3)
+    counts = cpu.summarize(rows, None, distance_scorer(centres), Rule.LARGEST, None).counts
+    assert_array_equal(counts, [256] * 7 + [0])
 
 
 @each_layout
