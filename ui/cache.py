@@ -11,7 +11,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +42,7 @@ _lock = threading.Lock()
 # Apart, so that a class's many small results and an analyst's large ones never evict each other.
 _light, _heavy = _Shelf(60_000_000), _Shelf(200_000_000)
 _underway: dict[tuple[Hashable, ...], Job[Any]] = {}
-_spare = ThreadPoolExecutor(1, "em-ahead")
+_spare = threading.Lock()
 
 
 def cached[**Arguments, Result](
@@ -81,7 +81,7 @@ def cached[**Arguments, Result](
                     if key in shelf.results:
                         shelf.results.move_to_end(key)
                         return shelf.results[key][0]
-                if is_new := key not in _underway:
+                if (is_new := key not in _underway) and progress:
                     for other in (job for (kind, *_), job in _underway.items() if kind == name):
                         other.supersede()
                 job = _underway.setdefault(key, Job())
@@ -97,9 +97,19 @@ def cached[**Arguments, Result](
     return call
 
 
-def ahead(function: Callable[..., object], *args: Any) -> None:
-    """Begin a brief cached call on another core, for a page that will make it further down."""
-    _spare.submit(function, *args)
+def ahead(calls: Callable[[], object]) -> None:
+    """Begin brief cached calls on another core, for a page that will make them further down.
+
+    Nothing can cancel them. So they never queue: while that core is taken, the page does the work.
+    """
+
+    def work() -> None:
+        with suppress(Exception):  # the page's own call will raise it again
+            calls()
+        _spare.release()
+
+    if _spare.acquire(blocking=False):
+        threading.Thread(target=work, name="em-ahead", daemon=True).start()
 
 
 def _key(argument: Any) -> Hashable:

@@ -159,7 +159,7 @@ def at_a_stride(
         target,
     )
     skipped, weights, centres, covariances, state, floored, counts, means, scatter = results[:-2]
-    if family.diagonal:
+    if moments.scatter.ndim == 2:
         covariances, scatter = covariances[:, 0], scatter[:, 0]
     state = None if family.formula else State(family.code, state)
     mixture = Mixture(weights, centres, covariances, state, floored)

@@ -103,7 +103,10 @@ def test_a_failure_reaches_the_caller_and_is_not_kept():
     assert divide(progress=print) == 3
 
 
-def test_a_call_begun_ahead_is_joined_and_not_repeated():
+def test_a_call_begun_ahead_is_joined_and_none_queues_behind_it():
+    for thread in threading.enumerate():
+        if thread.name == "em-ahead":
+            thread.join()
     begun, finish, threads = threading.Event(), threading.Event(), []
 
     @cache.cached
@@ -113,8 +116,9 @@ def test_a_call_begun_ahead_is_joined_and_not_repeated():
         finish.wait(10)
         return name.upper()
 
-    cache.ahead(slow, "rival")
+    cache.ahead(lambda: slow("rival"))
     assert begun.wait(10)
+    cache.ahead(lambda: slow("one too many"))
     threading.Timer(0.05, finish.set).start()
     assert slow("rival") == "RIVAL"
-    assert [name.startswith("em-ahead") for name in threads] == [True]
+    assert threads == ["em-ahead"]

@@ -21,7 +21,7 @@ Quantized = engine.pictures.Quantized
 
 _HEIGHT = 470
 _CLOUD_PIXELS = 3000
-_BRIEF_COLOURS = 32  # larger palettes take long enough to need a progress bar, and Cancel
+_BRIEF_COLOURS, _BRIEF_PIXELS = 32, 1_000_000  # beyond these, a fit needs a progress bar and Cancel
 
 
 @dataclass(frozen=True)
@@ -147,9 +147,13 @@ def _rivals(request: Request) -> list[Request]:
 
 
 def begin_rivals(subject: Subject, request: Request) -> None:
-    for rival in _rivals(request):
-        if rival.method != request.method and rival.colours <= _BRIEF_COLOURS:
-            ahead(_psnr, subject, rival)
+    picture = subject.picture
+    # Counting the colours here also keeps two threads from doing so at once.
+    if picture.n_pixels <= _BRIEF_PIXELS and request.colours <= min(
+        _BRIEF_COLOURS, len(picture.colours)
+    ):
+        others = [rival for rival in _rivals(request) if rival.method != request.method]
+        ahead(lambda: [_psnr(subject, rival) for rival in others])
 
 
 def show_rivals(subject: Subject, request: Request) -> None:
