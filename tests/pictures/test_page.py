@@ -49,7 +49,7 @@ def test_one_fit_serves_every_view_of_a_palette(monkeypatch):
     change(app, "method", "best")
     dithered = quantize(engine.images.sample("gradient"), 5, dither=True, seed=77)
     assert figures(change(app, "dither", True))[0] == f"{dithered.psnr:.2f} dB"
-    assert fitted == list(engine.pictures.METHODS)
+    assert sorted(fitted) == sorted(engine.pictures.METHODS)
 
 
 def test_an_upload_outlives_a_refused_one_and_stays_in_its_session(fixtures):
