@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ui import settings, sharing, shell
+from ui import plots, settings, sharing, shell
 from ui.player import play
 from ui.text import t
 
@@ -32,3 +32,4 @@ for column, (group, names) in zip(st.columns([2, 1, 1]), shell.GROUPS.items(), s
             with st.container(width=260, gap=None):
                 shell.link(name, f"**{shell.page_title(name)}**")
                 st.caption(t(f"shell.pages.{name}.about"))
+plots.preload()

@@ -204,3 +204,14 @@ def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
     expect(chart).to_have_css("opacity", "0.33")
     page.get_by_role("slider", name="Runs from each start").press("Home")
     expect(settle(page).locator(".st-key-plot-fit")).to_have_css("opacity", "1")
+
+
+def test_the_home_page_fetches_plotly_for_the_next_page_and_does_not_run_it(visit):
+    page = visit("/")
+    fetched = "performance.getEntriesByType('resource').filter(e => /PlotlyChart/.test(e.name))"
+    page.wait_for_function(f"{fetched}.length === 1")
+    assert page.evaluate("window.Plotly") is None
+    page.get_by_test_id("stHeader").get_by_text("Learn").first.click()
+    page.get_by_role("menuitem", name="Starts and optima").click()
+    page.locator(".st-key-plot-fit .xtitle").wait_for()
+    assert page.evaluate(f"{fetched}.length") == 1

@@ -17,7 +17,9 @@ from .specification import as_json, specification
 
 COMPONENT = "plot"
 
-_SCRIPT = Path(__file__).with_name("plot.js").read_text(encoding="utf-8")
+_SCRIPT, _PRELOAD = (
+    Path(__file__).with_name(name).read_text("utf-8") for name in ("plot.js", "preload.js")
+)
 
 
 @cache
@@ -25,6 +27,11 @@ def _library() -> str:
     """The address of Streamlit's own copy of plotly.js, which browsers keep in their cache."""
     (file,) = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
     return f"static/js/{file.name}"
+
+
+def preload() -> None:
+    """For a page with no chart, from which most visitors go on to one."""
+    st.components.v2.component("preload", js=_PRELOAD)(key="preload", data={"library": _library()})
 
 
 def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
