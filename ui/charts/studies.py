@@ -71,30 +71,30 @@ def climbs_chart(
 
 def ends_chart(survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit) -> Figure:
     """A row of dots for each kind of start. Each dot's custom data is its run's number, from 1."""
-    names, traces = [], []
+    names, places, colours, runs = [], [], [], []
     for index, start in enumerate(starts):
-        runs = _runs_of(survey, start)
-        reached = sum(map(survey.reaches_best, runs))
+        own = _runs_of(survey, start)
+        reached = sum(map(survey.reaches_best, own))
         name = t(f"settings.start.{start}")
-        names.append(t("starts.reached", start=name, reached=reached, runs=len(runs)))
-        is_shown = np.array([run is shown for run in runs])
-        marker = {
-            "color": style.colour(index),
+        names.append(t("starts.reached", start=name, reached=reached, runs=len(own)))
+        places += (index + np.linspace(-0.3, 0.3, len(own) + 2)[1:-1]).tolist()
+        colours += [style.colour(index)] * len(own)
+        runs += own
+    is_shown = np.array([run is shown for run in runs])
+    dots = {
+        "x": [run.log_likelihood for run in runs],
+        "y": places,
+        "customdata": [[survey.runs.index(run) + 1] for run in runs],
+        "mode": "markers",
+        "marker": {
+            "color": colours,
             "size": np.where(is_shown, 16, 9),
             "symbol": ["x" if run.flaw else "circle" for run in runs],
             "opacity": 0.8,
             "line": {"color": style.NEUTRAL, "width": 3 * is_shown},
-        }
-        traces.append(
-            {
-                "x": [run.log_likelihood for run in runs],
-                "y": index + np.linspace(-0.3, 0.3, len(runs) + 2)[1:-1],
-                "customdata": [[survey.runs.index(run) + 1] for run in runs],
-                "mode": "markers",
-                "marker": marker,
-                "hovertemplate": "%{x:,.2f}<extra></extra>",
-            }
-        )
+        },
+        "hovertemplate": "%{x:,.2f}<extra></extra>",
+    }
     count = len(starts)
     return style.figure(
         t("starts.final"),
@@ -104,7 +104,7 @@ def ends_chart(survey: engine.studies.Survey, starts: Sequence[str], shown: engi
         xaxis=_around_the_best(survey),
         yaxis={"tickvals": list(range(count)), "ticktext": names, "range": [count - 0.5, -0.5]},
         shapes=[rule("x", survey.best.log_likelihood, _BEST)],
-    ).add(*traces)
+    ).add(dots)
 
 
 def race_chart(race: engine.studies.Race, clock: str, height: int, legend: bool = False) -> Figure:
