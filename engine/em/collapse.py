@@ -88,16 +88,17 @@ def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
     """Whether a suspect is as thin as the floor, inside a component that is far wider that way."""
     inside = len(floor) + 3 * math.sqrt(2 * len(floor)) + 5  # about the 99.9% point of χ²
     if mixture.covariances.ndim == 2:
-        own = mixture.covariances / floor
+        widths = mixture.covariances / floor
+        own = widths[suspects]
     else:
         whitened = mixture.covariances / np.sqrt(np.outer(floor, floor))
-        own, directions = np.linalg.eigh(whitened)
+        own, directions = np.linalg.eigh(whitened[suspects])
     # Beside a huge eigenvalue, a small one is known only roughly.
     may_be_thin = own.min(axis=1) < _NEAR_FLOOR + 1e-14 * own.max(axis=1)
-    for k in suspects[may_be_thin[suspects]].tolist():
-        widths = own
+    for at in np.flatnonzero(may_be_thin).tolist():
+        k = int(suspects[at])
         if mixture.covariances.ndim == 3:
-            widths = (whitened @ directions[k] * directions[k]).sum(axis=1)
+            widths = (whitened @ directions[at] * directions[at]).sum(axis=1)
         wider = ((widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])).any(axis=1)
         if wider.any() and (_distances_to(mixture, k)[wider] < inside).any():
             return True
