@@ -116,8 +116,9 @@ def _climb(half: int) -> Scene:
     means, heights = means[:half], heights[:half]
     charts.add_dot(charts.add_path(figure, means, heights), means[-1], heights[-1], style.colour(4))
     top = figure.data[0]["y"].max()
-    figure.arrange(xaxis={"range": [_FIRST_GUESS - 0.5, 4.2]})
-    figure.arrange(yaxis={"range": [heights[0] - 20, top + 10]})
+    figure.arrange(
+        xaxis={"range": [_FIRST_GUESS - 0.5, 4.2]}, yaxis={"range": [heights[0] - 20, top + 10]}
+    )
     facts = {
         "iteration": rounds,
         "mean": means[-1],

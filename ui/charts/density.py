@@ -188,8 +188,10 @@ def draws_chart(
         # One column has no ellipses, so each component's points get a line of their own.
         rows = np.column_stack([rows, labels + 1.0])
         figure = style.figure(columns[0], t("density.component"), height=height, showlegend=False)
-        figure.arrange(xaxis={"range": axes[0][[0, -1]]})
-        figure.arrange(yaxis={"dtick": 1, "range": [0.5, mixture.n_components + 0.5]})
+        figure.arrange(
+            xaxis={"range": axes[0][[0, -1]]},
+            yaxis={"dtick": 1, "range": [0.5, mixture.n_components + 0.5]},
+        )
     else:
         figure = grid_frame(axes, columns, equal, height)
         x, y = ellipse(mixture.means[last], mixture.matrices[last]).T

@@ -182,10 +182,9 @@ def _picked(criterion: str, reading: Reading, height: int) -> Figure:
 
 def _race(reading: Reading, height: int) -> Figure:
     figure = studies.race_chart(reading.detail, "passes", height, legend=True)
+    # The full race's colours are too alike in pairs.
     for index, lane in enumerate(figure.data):
-        lane["line"]["color"] = style.colour(
-            index
-        )  # the full race's colours are too alike in pairs
+        lane["line"]["color"] = style.colour(index)
     return figure
 
 

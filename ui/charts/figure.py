@@ -1,7 +1,7 @@
 """A Plotly figure as the plain dicts that plotly.js takes.
 
-Plotly's graph objects check and copy every value, which took a third of a page's time on the
-server. The tests put each figure through that check instead.
+Plotly's graph objects check and copy every value, which would slow every action. The tests put
+each figure through that check instead.
 """
 
 from dataclasses import dataclass, field

@@ -93,5 +93,8 @@ def cost_chart(names: Mapping[str, str], components: int, width: int, height: in
         counts = [family.n_parameters(components, each) for each in widths]
         figure.draw(x=widths, y=counts, name=name, mode="lines", **_look(index))
     figure.mark(rule("x", width, {"dash": "dot"}))
-    figure.arrange(xaxis={"type": "log", "tickvals": [2, 5, 10, 20, 50, 100, 200]})
-    return figure.arrange(yaxis={"type": "log", "dtick": 1, "tickformat": ","}, hovermode="x")
+    return figure.arrange(
+        xaxis={"type": "log", "tickvals": [2, 5, 10, 20, 50, 100, 200]},
+        yaxis={"type": "log", "dtick": 1, "tickformat": ","},
+        hovermode="x",
+    )

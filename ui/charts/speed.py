@@ -29,12 +29,12 @@ def race_chart(
         insidetextfont={"color": "black"},
         hoverinfo="skip",
     )
-    figure.arrange(
+    return figure.arrange(
         yaxis={
             "autorange": "reversed",
             "tickfont": {"size": 14},
             "fixedrange": True,
             "showgrid": False,
-        }
+        },
+        xaxis={"fixedrange": True, "showgrid": True},
     )
-    return figure.arrange(xaxis={"fixedrange": True, "showgrid": True})

@@ -203,13 +203,13 @@ def digits_chart(pictures: Mapping[str, np.ndarray]) -> Figure:
         showscale=False,
         hoverinfo="skip",
     )
-    figure.arrange(xaxis={"visible": False, "constrain": "domain"})
     return figure.arrange(
+        xaxis={"visible": False, "constrain": "domain"},
         yaxis={
             "tickvals": 9 * np.arange(len(pictures)) + 3.5,
             "ticktext": list(pictures),
             "autorange": "reversed",
             "showgrid": False,
             "constrain": "domain",
-        }
+        },
     )

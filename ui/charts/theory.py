@@ -82,8 +82,10 @@ def over_means(title: str, values: Array, colour: str, height: int) -> Figure:
     figure = style.figure(t("theory.mean"), height=height, showlegend=True)
     figure.draw(x=MEANS, y=values, name=title, line={"color": colour, "width": 3})
     span = float(np.ptp(values))
-    figure.arrange(yaxis={"range": [values.min() - 0.15 * span, values.max() + 0.15 * span]})
-    return figure.arrange(xaxis={"range": MEANS[[0, -1]]})
+    return figure.arrange(
+        yaxis={"range": [values.min() - 0.15 * span, values.max() + 0.15 * span]},
+        xaxis={"range": MEANS[[0, -1]]},
+    )
 
 
 def add_bound(figure: Figure, values: Array, faded: bool = False) -> Figure:

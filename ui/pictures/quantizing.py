@@ -147,11 +147,9 @@ def _rivals(request: Request) -> list[Request]:
 
 
 def begin_rivals(subject: Subject, request: Request) -> None:
-    picture = subject.picture
+    is_brief = subject.picture.n_pixels <= _BRIEF_PIXELS and request.colours <= _BRIEF_COLOURS
     # Counting the colours here also keeps two threads from doing so at once.
-    if picture.n_pixels <= _BRIEF_PIXELS and request.colours <= min(
-        _BRIEF_COLOURS, len(picture.colours)
-    ):
+    if is_brief and request.colours <= len(subject.picture.colours):
         others = [rival for rival in _rivals(request) if rival.method != request.method]
         ahead(lambda: [_psnr(subject, rival) for rival in others])
 
