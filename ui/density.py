@@ -10,10 +10,11 @@ import streamlit as st
 
 import engine
 
-from . import shell
+from . import shell, space
 from .cache import cached
 from .charts import density as charts
 from .charts.mixture import Array
+from .charts.space import surface
 from .controls import control
 from .fields import Whole
 from .numerals import signed
@@ -147,8 +148,8 @@ def surfaces(study: Study) -> None:
     for n, (column, title, heights) in enumerate(zip(st.columns(2), titles, both, strict=True)):
         with column:
             st.markdown(title)
-            figure = charts.surface_chart(ground.axes, heights, study.top, study.columns, _HEIGHT)
-            shell.chart(figure, f"surface-{n}")
+            shown = surface(ground.axes, heights, study.top, study.columns, _HEIGHT)
+            space.show(shown, f"surface-{n}")
 
 
 def gallery(study: Study) -> None:

@@ -8,6 +8,7 @@ import engine
 from .. import feedback, shell
 from ..cache import cached
 from ..charts import analysis as charts
+from ..charts.pairs import pair_plot
 from ..controls import control
 from ..fields import Choices, Flag
 from ..text import t, word, word_md
@@ -49,7 +50,7 @@ def pairs(result: engine.analysis.Analysis) -> None:
     default = tuple(str(j + 1) for j in sorted(result.summary.order[:4]))
     chosen = control(PAIRS, options=tuple(names), default=default, labels=names, hide_label=True)
     columns = [int(at) - 1 for at in (chosen or default)[:_MOST_PAIRED]]
-    shell.chart(charts.pair_plot(result, columns), "pairs")
+    shell.chart(pair_plot(result, columns), "pairs")
     st.caption(t("analyze.pairs.about", most=_MOST_PAIRED))
 
 

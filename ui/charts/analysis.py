@@ -1,8 +1,6 @@
 """Pictures of a table's segments."""
 
-import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +10,10 @@ import engine
 from ..text import t
 from . import style
 from .figure import Figure, Trace
-from .mixture import ellipse_bundle, ellipse_traces, point_trace
+from .mixture import ellipse_traces, point_trace
 
 MOST_PROFILED = 30
 _LONGEST_LABEL = 28
-_PAIR_POINTS = 4200  # in all panels together
 _BELOW, _ABOVE = style.colour(0), style.colour(1)
 
 
@@ -24,13 +21,8 @@ def axis_title(feature: engine.analysis.Feature) -> str:
     return feature.name if feature.log_shift is None else f"ln({feature.name})"
 
 
-def _label(text: str) -> str:
+def label(text: str) -> str:
     return style.plain(text if len(text) <= _LONGEST_LABEL else text[: _LONGEST_LABEL - 1] + "…")
-
-
-def _in_lines(text: str) -> str:
-    """Short enough for a small panel's side, on a phone or in a projector's type."""
-    return "<br>".join(map(style.plain, textwrap.wrap(text, 14, max_lines=2, placeholder="…")))
 
 
 def segment_map(
@@ -53,7 +45,7 @@ def segment_map(
     return figure.footnote(note, font={"size": 11}, opacity=0.7)
 
 
-def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) -> Trace:
+def stacked_bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) -> Trace:
     """A histogram of one column, stacked by segment. One trace is drawn far sooner than K."""
     present = ~np.isnan(view.points[:, j])
     values, labels = view.points[present, j], view.labels[present]
@@ -61,15 +53,14 @@ def _bars(result: engine.analysis.Analysis, view: engine.analysis.View, j: int) 
     edges = _edges(values, int(np.clip(1.5 * np.sqrt(weights.sum()), 5, 60)))
     counts = np.histogram2d(labels, values, (np.arange(result.k + 1), edges), weights=weights)[0]
     segments, bins = np.nonzero(counts)
-    colours = {"colorscale": style.scale(style.colours(result.k + 1)), "cmin": 0, "cmax": result.k}
     return {
         "type": "bar",
         "x": (edges[bins] + edges[bins + 1]) / 2,
         "y": counts[segments, bins],
         "base": (counts.cumsum(axis=0) - counts)[segments, bins],
         "width": 0.95 * (edges[1] - edges[0]),
-        "marker": {"color": segments, **colours, "line": {"width": 0}},
-        "hovertext": np.array([_label(title) for title in result.model.titles])[segments],
+        "marker": {"color": np.array(style.colours(result.k))[segments], "line": {"width": 0}},
+        "hovertext": np.array([label(title) for title in result.model.titles])[segments],
         "customdata": counts[segments, bins],
         "hovertemplate": "%{hovertext}: %{customdata:.4g}<extra></extra>",
     }
@@ -90,72 +81,7 @@ def histogram(result: engine.analysis.Analysis) -> Figure:
     view = engine.analysis.column_view(result, most=200_000)
     titles = axis_title(result.model.features[0]), t("analyze.chart.rows")
     figure = style.figure(*titles, height=480, showlegend=False)
-    return figure.add(_bars(result, view, 0))
-
-
-def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figure:
-    """Each pair of columns with the segments' ellipses, and each column's histogram."""
-    count = len(columns)
-    view = engine.analysis.column_view(result, columns)
-    shown = slice(None, None, 1 + len(view.rows) * max(count * (count - 1) // 2, 3) // _PAIR_POINTS)
-    titles = [_in_lines(axis_title(result.model.features[j])) for j in columns]
-    dots = point_trace(view.points[shown][:, [0, 0]], result.probabilities[view.rows[shown]])
-    marker = {**dots["marker"], "size": 4}
-    traces: list[Trace] = []
-    layout: dict[str, Any] = {}
-    for down in range(count):
-        for across in range(down + 1):
-            panel = len(layout) // 2 + 1 if layout else ""
-            axes = {"xaxis": f"x{panel}", "yaxis": f"y{panel}"}
-            lowest, first = down == count - 1, across == 0 and down > 0
-            layout[f"xaxis{panel}"] = _axis(across, count, f"y{panel}", titles[across], lowest)
-            layout[f"yaxis{panel}"] = _axis(
-                count - 1 - down, count, f"x{panel}", titles[down], first
-            )
-            layout[f"xaxis{panel}"]["range"] = _span(view, across)
-            if across == down:
-                traces.append(_bars(result, view, down) | axes)
-                continue
-            layout[f"yaxis{panel}"]["range"] = _span(view, down)
-            quiet = {"hoverinfo": "skip", **axes}
-            x, y = view.points[shown][:, [across, down]].T
-            traces.append({"x": x, "y": y, "mode": "markers", "marker": marker, **quiet})
-            flat = view.outlines.marginal([across, down])
-            traces.append(ellipse_bundle(flat, range(flat.n_components), 1.5) | quiet)
-    key = "<br>".join(
-        f'<span style="color:{style.colour(k)}">■</span> {_label(title)}'
-        for k, title in enumerate(result.model.titles)
-    )
-    corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "align": "left"}
-    layout |= {
-        "annotations": [{"text": key, "showarrow": False, **corner}],
-        "showlegend": False,
-        "margin": {"l": 92, "b": 78},
-    }
-    return style.figure(height=max(490, 122 * count), **layout).add(*traces)
-
-
-def _axis(place: int, count: int, anchor: str, title: str, outer: bool) -> dict[str, Any]:
-    return {
-        "domain": [place / count + 0.008, (place + 1) / count - 0.008],
-        "anchor": anchor,
-        "title": {"text": title if outer else "", "font": {"size": 11}, "standoff": 12},
-        "showticklabels": outer,
-        "nticks": 4,
-        "showgrid": False,
-        "showline": True,
-        "linecolor": style.translucent(style.NEUTRAL, 0.5),
-        "zeroline": False,
-        "automargin": True,
-    }
-
-
-def _span(view: engine.analysis.View, j: int) -> list[float]:
-    """Room for a column's values and its ellipses, so that its panels share one range."""
-    means, reach = view.outlines.means[:, j], 2.5 * np.sqrt(view.outlines.variances[:, j])
-    ends = np.concatenate([view.points[:, j], means - reach, means + reach])
-    low, high = np.nanmin(ends), np.nanmax(ends)
-    return [low - 0.04 * (high - low), high + 0.04 * (high - low)]
+    return figure.add(stacked_bars(result, view, 0))
 
 
 def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: bool) -> Figure:
@@ -197,7 +123,7 @@ def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: b
         hoverinfo="skip",
     )
     titles = [
-        _label(title) if name else t("analyze.segment", k=title)
+        label(title) if name else t("analyze.segment", k=title)
         for title, name in zip(result.model.titles, result.model.names, strict=True)
     ]
     fixed = {"showgrid": False, "zeroline": False, "fixedrange": True}
@@ -220,7 +146,7 @@ def profile_chart(result: engine.analysis.Analysis, table: pd.DataFrame, dark: b
         yaxis={
             "range": [len(order) - 0.5, -0.5],
             "tickvals": places,
-            "ticktext": [_label(name) for name in table.iloc[:, 0]],
+            "ticktext": [label(name) for name in table.iloc[:, 0]],
             **fixed,
         },
     )

@@ -1,11 +1,10 @@
-"""Density estimates as contours, surfaces and curves; their held-out scores; draws from them."""
+"""Density estimates as contours and curves; their held-out scores; draws from them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from plotly.colors import sequential
 
 import engine
 
@@ -58,36 +57,6 @@ def contour_chart(
     points["marker"]["size"] = 3
     outlines = ellipse_traces(mixture, numbered=False, width=1.3) if mixture else []
     return figure.add(points, *outlines)
-
-
-def surface_chart(
-    axes: Sequence[Array], heights: Array, top: float, columns: Sequence[str], height: int
-) -> Figure:
-    titles = [*map(style.plain, columns), t("charts.density")]
-    scene = {
-        f"{axis}axis": {"title": {"text": title}, "nticks": 5}
-        for axis, title in zip("xyz", titles, strict=True)
-    }
-    figure = style.figure(height=height, scene=scene)
-    lines = (f"{title}: %{{{axis}:.3~g}}" for axis, title in zip("xyz", titles, strict=True))
-    figure.draw(
-        "surface",
-        x=axes[0],
-        y=axes[1],
-        z=heights,
-        cmin=0,
-        cmax=top,
-        colorscale=style.scale(sequential.Viridis),
-        showscale=False,
-        hovertemplate="<br>".join(lines) + "<extra></extra>",
-    )
-    return figure.arrange(
-        scene={
-            "zaxis": {"range": [0, top]},
-            "aspectratio": {"x": 1, "y": 1, "z": 0.55},
-            "camera": {"eye": {"x": 0.9, "y": -1.35, "z": 0.85}, "center": {"z": -0.2}},
-        }
-    )
 
 
 def curves_chart(

@@ -40,15 +40,15 @@ def rule(axis: str, at: float, line: Mapping[str, object]) -> dict[str, object]:
     return {**ends, **look}
 
 
-def ellipse_bundle(
+def ellipse_lines(
     mixture: engine.Mixture, components: Sequence[int], width: float, coverage: float = 0.95
-) -> Trace:
-    """These components' ellipses as one trace, each in its own colour."""
+) -> list[Trace]:
+    """These components' ellipses, each in its own colour, for `style.bundle`."""
     outlines, matrices = [], mixture.matrices
     for k in components:
         x, y = ellipse(mixture.means[k], matrices[k], coverage).T
         outlines.append({"x": x, "y": y, "line": {"color": style.colour(k), "width": width}})
-    return style.bundle(outlines, hoverinfo="skip")
+    return outlines
 
 
 def ellipse_traces(
@@ -64,7 +64,7 @@ def ellipse_traces(
     With `only`, the other components are left out, and these keep their colours and numbers.
     """
     kept = list(range(mixture.n_components) if only is None else only)
-    ellipses = ellipse_bundle(mixture, kept, width, coverage)
+    ellipses = style.bundle(ellipse_lines(mixture, kept, width, coverage), hoverinfo="skip")
     ellipses["name"] = t("charts.ellipses", coverage=coverage)
     labels = [t("charts.component_weight", k=k + 1, weight=mixture.weights[k]) for k in kept]
     means = {

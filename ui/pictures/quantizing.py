@@ -9,9 +9,10 @@ import streamlit as st
 
 import engine
 
-from .. import shell
+from .. import shell, space
 from ..cache import ahead, cached
-from ..charts import pictures as charts
+from ..charts.pictures import rate_distortion
+from ..charts.space import COVERAGE, colour_cloud
 from ..feedback import progress
 from ..text import t
 from . import wipe
@@ -82,15 +83,15 @@ def _before_and_after(subject: Subject, request: Request, result: Quantized) -> 
 
 def _cloud(subject: Subject, request: Request, result: Quantized) -> None:
     pixels = subject.picture.colours.sample(_CLOUD_PIXELS)[0]
-    shell.chart(charts.colour_cloud(pixels, _clusters(subject, request), _HEIGHT - 30), "cloud")
-    st.caption(t("images.cloud_note", coverage=charts.COVERAGE))
+    space.show(colour_cloud(pixels, _clusters(subject, request), _HEIGHT - 30), "cloud")
+    st.caption(t("images.cloud_note", coverage=COVERAGE))
 
 
 def _rate_distortion(subject: Subject, request: Request, result: Quantized) -> None:
     with progress(t("images.working_curve"), "curve") as report:
         points = _curve(subject, progress=report)
     shown = (result.bits / subject.picture.n_pixels, _psnr(subject, request))
-    shell.chart(charts.rate_distortion(points, shown, _HEIGHT - 30), "curve")
+    shell.chart(rate_distortion(points, shown, _HEIGHT - 30), "curve")
     st.caption(t("images.curve_note"))
 
 

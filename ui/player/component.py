@@ -1,6 +1,5 @@
 """Putting a film on the page, and hearing back from it."""
 
-import json
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import cache
@@ -11,6 +10,7 @@ import streamlit as st
 
 import engine
 
+from .. import modules
 from . import links
 from .backdrop import columns_of
 from .film import Film, film_of, inspection
@@ -20,7 +20,7 @@ from .wording import words_of
 
 Message = dict[str, Any]
 
-_HERE = Path(__file__).parent
+_WEB = Path(__file__).with_name("web")
 _WATCH_ONLY = {
     "tools": [],
     "exports": ["png", "svg"],
@@ -33,12 +33,8 @@ _WATCH_ONLY = {
 
 @cache
 def _component() -> Callable[..., Any]:
-    def source(file: Path) -> str:
-        return file.read_text(encoding="utf-8")
-
-    modules = {file.name: source(file) for file in sorted(_HERE.glob("web/*.js"))}
-    script = f"const SOURCES = {json.dumps(modules)};\n{source(_HERE / 'loader.js')}"
-    return st.components.v2.component("em_player", js=script, css=source(_HERE / "web/player.css"))
+    script, style = modules.script(_WEB / "main.js"), (_WEB / "player.css").read_text("utf-8")
+    return st.components.v2.component("em_player", js=script, css=style)
 
 
 def memory(key: str) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Plotly figures that stay on the page, and are updated in place.
 
-`st.plotly_chart` builds a new chart whenever its figure changes. That takes twice as long, or
-seconds in 3-D, and loses the view to which the visitor has turned it.
+`st.plotly_chart` builds a new chart whenever its figure changes. That takes twice as long.
 """
 
 from collections.abc import Callable

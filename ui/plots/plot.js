@@ -2,7 +2,6 @@
 
 // Plotly's tool bar speaks English only. Its double click would go back to an earlier figure's axes.
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
-CONFIG.plotGlPixelRatio = Math.min(devicePixelRatio, 2); // Plotly would use 2 on any screen
 
 const LAYERS = 4; // a path does not darken where it overlaps itself, but layers of them do
 
@@ -52,20 +51,12 @@ class Plot {
     this.drawing = Promise.resolve();
     this.watcher = new ResizeObserver(() => this.width !== parent.clientWidth && this.redraw());
     this.watcher.observe(parent);
-    this.view = 1; // a 3-D view stays as it was turned until this changes
-    this.node.addEventListener("dblclick", () => this.figure.layout.scene && this.reset());
   }
 
   // Plotly writes a zoom into the figure that it is given, so each showing parses its own.
   show(text) {
     Object.assign(this, { text, figure: JSON.parse(text) });
-    if (this.figure.layout.scene) this.figure.layout.scene.uirevision = this.view;
     this.redraw();
-  }
-
-  reset() {
-    this.view += 1;
-    this.show(this.text);
   }
 
   redraw() {
@@ -82,7 +73,7 @@ class Plot {
       await Plotly.react(node, figure.data, { ...figure.layout, width: this.width }, CONFIG);
       if (isNew) {
         node.on("plotly_click", ({ points }) => this.report(points[0].customdata));
-        node.on("plotly_doubleclick", () => this.reset());
+        node.on("plotly_doubleclick", () => this.show(this.text));
         node.on("plotly_afterplot", () => drawPaths(node));
         drawPaths(node);
       }

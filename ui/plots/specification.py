@@ -41,9 +41,6 @@ def specification(made: Figure) -> dict[str, Any]:
     for name, given in layout.items():
         if name.startswith(("xaxis", "yaxis")):
             layout[name] = axis | (_UP if name[0] == "y" else _ACROSS) | given
-        elif name == "scene":
-            walls = {f"{each}axis": {"gridcolor": NEUTRAL} for each in "xyz"}
-            layout[name] = merged(walls, given)
     listed = any(trace.get("name") and trace.get("showlegend", True) for trace in data)
     if listed and layout.get("showlegend", True) and layout["legend"]["y"] == 1:
         # Plotly would draw the chart again to make room for the legend.
