@@ -88,8 +88,7 @@ def test_a_histogram_stacks_each_row_once_in_its_segments_colour():
     result = engine.analyze(pd.DataFrame({"x": values}), n_components=2)
     (bars,) = histogram(result).data
     for segment, size in enumerate(result.sizes):
-        assert bars["y"][bars["marker"]["color"] == segment].sum() == size
-        assert bars["marker"]["colorscale"][segment][1] == style.colour(segment)
+        assert bars["y"][bars["marker"]["color"] == style.colour(segment)].sum() == size
     edges = np.append(np.unique(bars["x"]) - bars["width"] / 0.95 / 2, np.inf)
     tops = pd.Series(bars["base"] + bars["y"]).groupby(bars["x"]).max()
     assert tops.tolist() == np.histogram(values, edges)[0].tolist()

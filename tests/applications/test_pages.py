@@ -1,7 +1,7 @@
 import pytest
 
 import engine
-from tests.support.app import charts, open_page, run
+from tests.support.app import charts, open_page, run, spaces
 
 
 def text_of(app):
@@ -22,7 +22,7 @@ def text_of(app):
 )
 def test_density_views(values, pictures):
     app = open_page("density", **values)
-    assert len(charts(app)) == pictures and not app.error
+    assert len(charts(app) + spaces(app)) == pictures and not app.error
 
 
 def test_density_opens_on_enough_ellipses_for_crescents():

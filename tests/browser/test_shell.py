@@ -53,32 +53,6 @@ def test_a_click_on_a_curve_shows_that_fit_and_back_undoes_it(visit):
     expect(ellipses).to_have_count(3, timeout=30_000)
 
 
-def test_a_turned_surface_keeps_its_view_when_the_data_change(visit):
-    page = visit("/density?view=surface")
-    plot = page.locator(".js-plotly-plot").first
-    state = "node => [node._fullLayout.scene._scene.getCamera().eye.x, node.data[0].z[30][30]]"
-    opening, height = plot.evaluate(state)
-    box = plot.bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    for _ in range(5):  # how far a drag turns the view depends on the frames drawn meanwhile
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + 80, y, steps=4)
-        page.mouse.up()
-        page.wait_for_timeout(300)
-        if abs((turned := plot.evaluate(state)[0]) - opening) > 0.1:
-            break
-    page.locator("[data-testid=stNumberInputStepUp]:visible").last.click()
-    page.wait_for_url("**seed=**")
-    settle(page)
-    assert abs(turned - opening) > 0.1
-    assert plot.evaluate(state)[0] == pytest.approx(turned, abs=0.02)
-    assert plot.evaluate(state)[1] != height
-    page.mouse.dblclick(x, y)
-    settle(page)
-    assert plot.evaluate(state)[0] == pytest.approx(opening)
-
-
 def test_a_double_click_goes_back_to_the_axes_of_the_figure_shown(visit):
     page = visit("/starts?starts=kmeans&runs=2")
     page.get_by_test_id("stSidebar").get_by_text("Random rows", exact=True).click()

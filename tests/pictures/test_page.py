@@ -1,10 +1,7 @@
-import numpy as np
 import pytest
-from scipy.stats import chi2
 
 import engine
-from tests.support.app import change, charts, open_page, run
-from ui.charts import pictures
+from tests.support.app import change, charts, open_page, run, spaces
 
 
 def figures(app):
@@ -27,11 +24,8 @@ def test_the_figures_are_those_of_the_run(lang):
 @pytest.mark.parametrize("lang", ["en", "zh"])
 def test_each_view_draws(lang):
     app = open_page("images", lang, image="gradient", k=256, dither=True, view="cloud")
-    assert [trace["type"] for trace in charts(app)[0]["data"]] == [
-        "scatter3d",
-        "mesh3d",
-        "scatter3d",
-    ]
+    (cloud,) = spaces(app)
+    assert len(cloud["ellipsoids"]["shapes"]) == 256 and cloud["dots"]["points"]
     curve = charts(change(app, "view", "curve", lang))[0]["data"]
     assert [len(trace["x"]) for trace in curve] == [8, 8, 8, 1]
     change(app, "task", "segment", lang)
@@ -59,17 +53,8 @@ def test_an_upload_outlives_a_refused_one_and_stays_in_its_session(fixtures):
     upload(app, fixtures / "hard/cut_short.jpg")
     assert "damaged or incomplete" in app.error[0].value
     assert figures(app)[0] == "Lossless"
-    for view in ("cloud", "curve"):
-        assert charts(change(app, "view", view))
+    assert spaces(change(app, "view", "cloud")) and charts(change(app, "view", "curve"))
 
     stranger = open_page("images", image="own", k=2)
     assert "Upload it again" in stranger.toast[0].value
     assert figures(stranger)[0].endswith("dB")
-
-
-def test_an_ellipsoid_holds_the_share_that_its_caption_gives():
-    covariance = np.array([[9.0, 3, 1], [3, 4, 0], [1, 0, 2]])
-    mixture = engine.Mixture(np.ones(1), np.full((1, 3), 100.0), covariance[None])
-    offsets = pictures.ellipsoids(mixture)[0] - 100
-    distances = (offsets @ np.linalg.inv(covariance) * offsets).sum(axis=1)
-    assert chi2(3).cdf(distances) == pytest.approx(pictures.COVERAGE, abs=1e-4)

@@ -9,9 +9,8 @@ import streamlit as st
 from streamlit.components.v2 import manifest_scanner
 from streamlit.testing.v1 import AppTest
 
-from ui import controls
+from ui import controls, plots, space
 from ui.fields import to_text
-from ui.plots import COMPONENT
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -58,7 +57,12 @@ def change(app, id, value, lang="en"):
     return run(setting(app, id, lang).set_value(value))
 
 
-def charts(app):
+def charts(app, component=plots.COMPONENT):
     """Every Plotly figure on the page, as a dict."""
     parts = (each.proto for each in app.get("bidi_component"))
-    return [json.loads(json.loads(each.json)) for each in parts if each.component_name == COMPONENT]
+    return [json.loads(json.loads(each.json)) for each in parts if each.component_name == component]
+
+
+def spaces(app):
+    """Every 3-D view on the page."""
+    return charts(app, space.COMPONENT)

@@ -29,7 +29,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figur
     low, high = _ranges(view)
     scale = (1 - 2 * _INSET) / (high - low)
     # A value's place across is (value - low) * scale + left, and its place up likewise with bottom.
-    left = np.arange(count) + _INSET
+    left = np.arange(count, dtype=np.float64) + _INSET
     bottom = left[::-1]
     pairs = [[across, down] for down in range(count) for across in range(down)]
 

@@ -1,4 +1,4 @@
-"""Streamlit takes a component's code as one string. This packs ES modules into one, with no build."""
+"""Streamlit takes a component's code as one string. This packs ES modules into one."""
 
 import json
 import re

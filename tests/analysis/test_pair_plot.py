@@ -1,0 +1,48 @@
+"""The pair plot places everything itself, so its ticks must tell the truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from ui.charts.pairs import pair_plot
+
+
+def read_off(axis, places, panel):
+    """The values that a reader takes from one panel's ticks."""
+    own = np.floor(axis["tickvals"]) == panel
+    labels = [float(text.replace("−", "-")) for text in np.array(axis["ticktext"])[own]]
+    at = np.array(axis["tickvals"])[own]
+    assert len(set(labels)) == len(labels) >= 2
+    return labels[0] + (places - at[0]) * (labels[-1] - labels[0]) / (at[-1] - at[0])
+
+
+@pytest.mark.parametrize(
+    ("scale", "offset"), [(1, 0), (1e-9, 0), (3e11, 0), (7, 1.7e9), (0.003, -50), (1e-7, 1)]
+)
+def test_points_and_bars_stand_at_their_values(scale, offset):
+    rng = np.random.default_rng(0)
+    rows = (rng.normal(size=(120, 3)) + 8 * (np.arange(120) % 2)[:, None]) * [1, 3, 0.2]
+    rows = rows * scale + offset
+    rows[5, 1] = np.nan
+    table = pd.DataFrame(rows, columns=["a", "b", "c"])
+    result = engine.analyze(table, list(table), [2], ["diag"])
+    figure = pair_plot(result, [0, 1, 2])
+    bars, dots, lines = figure.data
+    across, up = figure.layout["xaxis"], figure.layout["yaxis"]
+    panels = zip(np.split(dots["x"], 3), np.split(dots["y"], 3), strict=True)
+    for (i, j), (x, y) in zip([(0, 1), (0, 2), (1, 2)], panels, strict=True):
+        found = np.column_stack([read_off(across, x, i), read_off(up, y, 2 - j)])
+        np.testing.assert_allclose(found, rows[:, [i, j]], rtol=0, atol=0.01 * scale)
+    for j in range(3):
+        own = np.floor(bars["base"]) == 2 - j
+        mean = np.average(read_off(across, bars["x"][own], j), weights=bars["y"][own])
+        assert abs(mean - np.nanmean(rows[:, j])) < 0.05 * np.nanstd(rows[:, j])
+        assert bars["customdata"][own].sum() == np.isfinite(rows[:, j]).sum()
+    assert len(lines["meta"]["strokes"]) == 6 + 3 * 2
+
+
+def test_one_column_gives_its_histogram():
+    table = pd.DataFrame({"a": np.random.default_rng(0).normal(size=50)})
+    bars, _ = pair_plot(engine.analyze(table), [0]).data
+    assert bars["customdata"].sum() == 50
