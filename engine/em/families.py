@@ -80,7 +80,8 @@ class Family:
         if self.n_factors:
             covariances, after = fit_factors(full(scatter, counts), before, floor, self.n_factors)
         else:
-            work = 1e-6 * scatter.size * (1 if self.diagonal else len(floor))
+            turns_pairs_of_axes = self.code in ("EVE", "VVE")
+            work = 1e-6 * scatter.size * (len(floor) if turns_pairs_of_axes else 1)
             fit = jit.choose(decomposed.estimate, work)
             covariances, after = fit(self.flags, as_stack(scatter), counts, before, floor)
         return covariances.reshape(scatter.shape), State(self.code, after)

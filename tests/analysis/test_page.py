@@ -49,7 +49,7 @@ def test_an_upload_replaces_the_example_and_its_columns(fixtures):
     app = open_page("analyze", columns="1,2", **QUICK)
     upload(app, (fixtures / "penguins.csv").read_bytes())
     assert setting(app, "columns").value == ["3", "4", "5", "6"]
-    assert "year (date)" in setting(app, "columns").options
+    assert "year (date or time)" in setting(app, "columns").options
     change(app, "columns", ["3", "5", "8"])
     assert "Set aside as dates" not in text_of(app)
 

@@ -23,7 +23,7 @@ _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?(\d\d)?)?"
 DATE = (
     r"(?i)^((\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d|\d{4})|\d{4}[-/]\d\d?"
     rf"|\d{{4}}年\d\d?月(\d\d?日)?|(\d\d?[- ])?{_MONTH}[- ](\d\d?,? )?\d{{2,4}})([t ]{_TIME})?"
-    rf"|{_TIME})$"
+    rf"|{_TIME}|-?\d{{1,6}}:\d\d:\d\d([.,]\d+)?)$"
 )
 
 CURRENCY = r"(?:US|HK|NT|[ACRS])?\$|[€£¥₹₩₽₺₫฿₪₴₱]|USD|EUR|GBP|CNY|RMB|JPY|CHF|INR|kr\.?|zł|Kč|元"

@@ -1,13 +1,13 @@
 """From a table's column to the numbers that are fitted, the same way for every file."""
 
 import math
-import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ...data.tables import Table
+from ...data.tables.dates import as_time
 from ...model.arrays import Vector
 from ...model.notices import InputError
 
@@ -23,14 +23,16 @@ class Feature:
     high: float = math.inf
 
     def read(self, table: Table) -> Vector:
-        """The column in the file's units; a date counts days since 1970."""
+        """The column in the file's units; a date counts days since 1970, and a time hours."""
         cells = table.frame[self.name]
         if self.levels:
             codes = cells.map({level: code for code, level in enumerate(self.levels)})
             return codes.to_numpy(np.float64, na_value=np.nan)
         kind = next(column.kind for column in table.columns if column.name == self.name)
+        if kind == "date":
+            return as_time(cells)
         if kind != "number":
-            cells = _days(cells) if kind == "date" else pd.to_numeric(cells, errors="coerce")
+            cells = pd.to_numeric(cells, errors="coerce")
         return cells.to_numpy(np.float64, na_value=np.nan)
 
     def is_wild(self, values: Vector) -> np.ndarray:
@@ -78,15 +80,3 @@ def log_shift(values: Vector) -> float | None:
 def require_columns(table: Table, names: list[str]) -> None:
     if absent := [str(name) for name in names if name not in table.frame.columns]:
         raise InputError("analysis_no_such_column", columns=absent, known=list(table.frame)[:30])
-
-
-def _days(cells: pd.Series) -> pd.Series:
-    year_first = bool(cells.dropna().str.match(r"\s*\d{4}").all())
-    with warnings.catch_warnings(action="ignore", category=UserWarning):
-        readings = [
-            pd.to_datetime(cells, errors="coerce", dayfirst=first, utc=True)
-            for first in (False, not year_first)
-        ]
-    if readings[0].count() == readings[1].count() and not readings[0].equals(readings[1]):
-        raise InputError("analysis_ambiguous_dates", column=cells.name)
-    return (max(readings, key=pd.Series.count) - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
