@@ -91,7 +91,7 @@ def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
         widths = mixture.covariances / floor
         own = widths[suspects]
     else:
-        whitened = mixture.covariances / np.sqrt(np.outer(floor, floor))
+        whitened = mixture.covariances / np.outer(np.sqrt(floor), np.sqrt(floor))
         own, directions = np.linalg.eigh(whitened[suspects])
     # Beside a huge eigenvalue, a small one is known only roughly.
     may_be_thin = own.min(axis=1) < _NEAR_FLOOR + 1e-14 * own.max(axis=1)

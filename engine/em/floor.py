@@ -52,7 +52,13 @@ def _lift(matrix: Matrix, floor: Vector) -> None:
     units = np.outer(root, root)
     values, vectors = np.linalg.eigh(matrix / units)
     lift = product(vectors * np.maximum(1 - values, 0), vectors.T)
+    sizes = np.maximum(np.abs(np.diag(matrix)), floor)
     matrix += (lift + lift.T) / 2 * units
+    # When a mean leaps to a cell such as 1e30, that step's scatter is nothing but rounding error.
+    if not factorize(matrix.copy()):
+        matrix *= 0.0
+        for d in range(width):
+            matrix[d, d] = sizes[d]
 
 
 @compiled

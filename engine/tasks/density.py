@@ -72,6 +72,8 @@ def table_dataset(table: "Table") -> Dataset:
     """A table's number columns, with measurements before identifiers and the like."""
     from .analysis.roles import reasons_to_set_aside  # brings pandas
 
+    if not table.number_columns:
+        raise InputError("table_no_numbers")
     aside = reasons_to_set_aside(table)
     names = sorted(table.number_columns, key=aside.__contains__)
     alone = len(set(names) - set(aside)) == 1

@@ -46,3 +46,11 @@ def test_one_column_gives_its_histogram():
     table = pd.DataFrame({"a": np.random.default_rng(0).normal(size=50)})
     bars, _ = pair_plot(engine.analyze(table), [0]).data
     assert bars["customdata"].sum() == 50
+
+
+def test_a_column_with_nothing_to_show_leaves_its_panels_empty():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": rng.normal(size=50), "wild": 1e200 * rng.uniform(1, 2, 50)})
+    figure = pair_plot(engine.analyze(table, list(table), 2), [0, 1])
+    assert figure.data[0]["customdata"].sum() == 50
+    assert np.isfinite(figure.layout["xaxis"]["tickvals"]).all()

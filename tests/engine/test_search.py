@@ -209,3 +209,15 @@ def test_a_handful_of_rows_in_plain_groups_raises_no_doubt():
     model = engine.GaussianMixture(2, random_state=0).fit(rows)
     assert model.predict(rows).tolist() == [0, 0, 0, 1, 1, 1]
     assert not model.notices_
+
+
+@pytest.mark.parametrize("sentinel", [1e20, 1e30, 3.4e38])
+@pytest.mark.parametrize("family", ["full", "tied"])
+def test_a_huge_stand_in_for_a_missing_cell_gets_a_fit(sentinel, family):
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        rows = rng.normal(size=(12, 3)) + 5 * rng.integers(0, 2, (12, 1))
+        rows[[0, 1, 2], rng.integers(3, size=3)] = sentinel, sentinel, -9999
+        found = engine.fit(rows, engine.Recipe(4, covariance_type=family, seed=seed))
+        assert np.isfinite(found.log_likelihood)
+        np.linalg.cholesky(found.mixture.matrices)

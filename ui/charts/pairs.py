@@ -60,7 +60,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figur
     )
     histograms = [stacked_bars(result, view, j) for j in range(count)]
     for j, bars in enumerate(histograms):
-        unit = (1 - 2 * _INSET) / (bars["y"] + bars["base"]).max()
+        unit = (1 - 2 * _INSET) / ((bars["y"] + bars["base"]).max(initial=0) or 1)
         bars["x"] = (bars["x"] - low[j]) * scale[j] + left[j]
         bars["y"], bars["base"] = bars["y"] * unit, bars["base"] * unit + bottom[j]
         bars["width"] = np.full(len(bars["x"]), bars["width"] * scale[j])
@@ -84,7 +84,9 @@ def _ranges(view: engine.analysis.View) -> tuple[Array, Array]:
     """Room for each column's values and its ellipses."""
     means, reach = view.outlines.means, 2.5 * np.sqrt(view.outlines.variances)
     ends = np.vstack([view.points, means - reach, means + reach])
-    return np.nanmin(ends, axis=0), np.nanmax(ends, axis=0)
+    low, high = np.nanmin(ends, axis=0), np.nanmax(ends, axis=0)
+    slack = 1e-14 * np.abs(low)  # a narrower range would round to nothing
+    return low - slack, high + slack
 
 
 def _ticks(low: float, high: float, panels: int) -> list[tuple[float, str]]:
