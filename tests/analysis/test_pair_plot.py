@@ -51,6 +51,6 @@ def test_one_column_gives_its_histogram():
 def test_a_column_with_nothing_to_show_leaves_its_panels_empty():
     rng = np.random.default_rng(0)
     table = pd.DataFrame({"a": rng.normal(size=50), "wild": 1e200 * rng.uniform(1, 2, 50)})
-    figure = pair_plot(engine.analyze(table, list(table), 2), [0, 1])
+    figure = pair_plot(engine.analyze(table, list(table), 1, n_principal=1), [0, 1])
     assert figure.data[0]["customdata"].sum() == 50
     assert np.isfinite(figure.layout["xaxis"]["tickvals"]).all()
