@@ -10,6 +10,7 @@ from ..model.mixture import as_stack
 # Below this share of a component's own variance, float64 cannot keep its matrix positive definite.
 _RESOLUTION = 1e-14
 _TOUCHING = 1 - 1e-10  # of the floor: a covariance that clears this much rests on it
+_HOPELESS = -1e10  # times the floor: no rows give a variance that is so far below zero
 
 
 def bound(covariances: Floats, floor: Vector) -> tuple[Floats, bool]:
@@ -51,14 +52,15 @@ def _lift(matrix: Matrix, floor: Vector) -> None:
     root = np.sqrt(np.maximum(floor, _RESOLUTION * width * np.diag(matrix)))
     units = np.outer(root, root)
     values, vectors = np.linalg.eigh(matrix / units)
-    lift = product(vectors * np.maximum(1 - values, 0), vectors.T)
-    sizes = np.maximum(np.abs(np.diag(matrix)), floor)
-    matrix += (lift + lift.T) / 2 * units
-    # When a mean leaps to a cell such as 1e30, that step's scatter is nothing but rounding error.
-    if not factorize(matrix.copy()):
+    if values[0] < _HOPELESS:
+        # When a mean leaps to a cell such as 1e30, that step's scatter is only rounding error.
+        sizes = np.maximum(np.abs(np.diag(matrix)), floor)
         matrix *= 0.0
         for d in range(width):
             matrix[d, d] = sizes[d]
+        return
+    lift = product(vectors * np.maximum(1 - values, 0), vectors.T)
+    matrix += (lift + lift.T) / 2 * units
 
 
 @compiled
