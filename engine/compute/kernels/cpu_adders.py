@@ -110,7 +110,6 @@ def _narrow_adder(width: int, first: int = 0) -> Any:
     last = first + math.ceil(left / passes)
     add_rest = _narrow_adder(width, last) if passes > 1 else None
 
-    @inner
     def add(
         columns: Pointer, size: int, mean: Pointer, shares: Pointer, scale: Pointer, sums: Pointer
     ) -> None:
@@ -136,7 +135,10 @@ def _narrow_adder(width: int, first: int = 0) -> Any:
         if add_rest is not None:
             add_rest(columns, size, mean, shares, scale, sums)
 
-    return add
+    # numba tells namesakes apart by a counter, which differs between the processes that fill a
+    # cache. A caller from one of them would then reach another width's adder.
+    add.__qualname__ = f"_add_{width}_from_{first}"
+    return inner(add)
 
 
 _add_2, _add_3, _add_4, _add_5, _add_6 = map(_narrow_adder, range(2, 7))
