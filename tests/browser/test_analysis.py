@@ -1,5 +1,7 @@
 """An analyst's own file in a real browser."""
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import settle
@@ -49,3 +51,27 @@ def test_a_fit_opens_in_the_player(visit):
     expect(settle(page).locator("canvas").first).to_be_visible()
     assert "k=3" in page.url or "means=" in page.url
     assert not page.get_by_test_id("stAlertContentError").count()
+
+
+def test_the_pair_plots_ticks_stand_at_their_values_after_a_zoom_too(visit):
+    page = visit("/analyze?view=pairs&pairs=1,2&segments=2&family=full")
+    plot = page.locator(".js-plotly-plot")
+    first = """node => {
+        const { xaxis, yaxis } = node._fullLayout, { x, y } = node.data[1];
+        return [xaxis._offset + xaxis.c2p(x[0]), yaxis._offset + yaxis.c2p(y[0])];
+    }"""
+    labels = """all => all.filter(each => +each.textContent).map(each => {
+        const { e, f } = each.transform.baseVal[0].matrix;
+        return [each.getAttribute("text-anchor") === "end", e, f, +each.textContent];
+    })"""
+    for _ in range(2):
+        x, y = plot.evaluate(first)
+        ticks = np.array(plot.locator(".panels text").evaluate_all(labels))
+        up, across = ticks[ticks[:, 0] == 1], ticks[ticks[:, 0] == 0]
+        across = across[across[:, 3] > 25]  # the bill's length, and not its depth
+        found = [np.polyval(np.polyfit(*across.T[[1, 3]], 1), x)]
+        found.append(np.polyval(np.polyfit(*up.T[[2, 3]], 1), y))
+        assert found == pytest.approx([39.1, 18.7], abs=0.02)  # the first penguin
+        zoom = "{ 'xaxis.range': [0.2, 0.4], 'yaxis.range': [0.5, 0.8] }"
+        plot.evaluate(f"node => Plotly.relayout(node, {zoom}).then(() => 0)")
+    assert plot.locator(".panels").get_by_text("Bill depth").count() == 1

@@ -1,10 +1,11 @@
 """Each pair of columns with the segments' ellipses, and each column's histogram.
 
 Plotly takes long over every axis and trace. So all panels lie on one plane, a unit square each.
+The layout's `meta` tells panels.js, which labels them, what values lie between which places.
 """
 
-import math
 import textwrap
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,6 @@ import numpy as np
 
 import engine
 
-from ..numerals import signed
 from . import style
 from .analysis import axis_title, label, stacked_bars
 from .figure import Figure, Trace
@@ -20,7 +20,7 @@ from .mixture import Array, ellipse_lines, point_trace
 
 _POINTS = 4200  # in all panels together
 _INSET = 0.06  # of a panel, at each side
-_LETTER = 8  # pixels, in a projector's type
+_TITLE_LETTERS = 14  # of a line
 
 
 def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figure:
@@ -36,27 +36,20 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figur
     def placed(values: Array, pair: list[int]) -> Array:
         return (values - low[pair]) * scale[pair] + [left[pair[0]], bottom[pair[1]]]
 
-    ticks = [_ticks(*each, count) for each in zip(low, high, strict=True)]
-
-    def axis(starts: Array, first: int) -> dict[str, Any]:
-        marks = [(j, *tick) for j in range(first, count) for tick in ticks[j]]
-        return {
-            "range": [-0.01, count],
-            "tickvals": [(value - low[j]) * scale[j] + starts[j] for j, value, _ in marks],
-            "ticktext": [text for *_, text in marks],
-            "showgrid": False,
-        }
-
-    longest = max((len(text) for each in ticks[1:] for _, text in each), default=0)
-    margin = {"l": 52 + _LETTER * longest, "b": 78}
     titles = [_in_lines(axis_title(result.model.features[j])) for j in columns]
+
+    def panels(starts: Array) -> list[dict[str, Any]]:
+        ends = zip(titles, starts, starts + 1 - 2 * _INSET, low, high, strict=True)
+        return [{"title": title, "places": [a, b], "values": [c, d]} for title, a, b, c, d in ends]
+
+    plane = {"range": [-0.01, count], "visible": False}
     figure = style.figure(
         height=max(490, 122 * count),
-        xaxis=axis(left, 0),
-        yaxis=axis(bottom, 1),
-        annotations=[*_titles(titles, margin["l"]), _key(result)],
+        xaxis=plane,
+        yaxis=plane,
+        meta={"across": panels(left), "up": panels(bottom)[1:]},
+        annotations=[_key(result)],
         showlegend=False,
-        margin=margin,
     )
     histograms = [stacked_bars(result, view, j) for j in range(count)]
     for j, bars in enumerate(histograms):
@@ -89,22 +82,6 @@ def _ranges(view: engine.analysis.View) -> tuple[Array, Array]:
     return low - slack, high + slack
 
 
-def _ticks(low: float, high: float, panels: int) -> list[tuple[float, str]]:
-    """Round values in a range, with their labels. Long labels get fewer."""
-
-    def spaced(parts: float) -> list[tuple[float, str]]:
-        power = math.floor(math.log10((high - low) / parts))
-        step = next(s for n in (1, 2, 5, 10) if (s := n * 10.0**power) >= (high - low) / parts)
-        place = math.floor(math.log10(step) + 1e-9)
-        digits = math.floor(math.log10(max(abs(low), abs(high), step))) - place + 1
-        spec = f".{max(0, -place)}f" if -5 <= place <= 5 else f".{digits}g"
-        values = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
-        return [(value, signed(value + 0.0, spec)) for value in values]
-
-    usual = spaced(5)
-    return usual if panels * sum(len(text) + 2 for _, text in usual) <= 100 else spaced(2.5)
-
-
 def _joined(histograms: Sequence[Trace]) -> Trace:
     first = histograms[0]
     keys = ("x", "y", "base", "width", "hovertext", "customdata")
@@ -120,17 +97,11 @@ def _frames(count: int) -> list[Trace]:
     return [{"x": [x, x, x + 0.97], "y": [y + 0.97, y, y], "line": look} for x, y in corners]
 
 
-def _in_lines(text: str) -> str:
-    """Short enough for a small panel's side, on a phone or in a projector's type."""
-    return "<br>".join(map(style.plain, textwrap.wrap(text, 14, max_lines=2, placeholder="…")))
-
-
-def _titles(titles: Sequence[str], margin: int) -> list[dict[str, Any]]:
-    below = {"y": 0, "yref": "paper", "yanchor": "top", "yshift": -30}
-    beside = {"x": 0, "xref": "paper", "xshift": 22 - margin, "xanchor": "center", "textangle": -90}
-    places = [(j, below | {"x": j + 0.5}) for j in range(len(titles))]
-    places += [(j, beside | {"y": len(titles) - j - 0.5}) for j in range(1, len(titles))]
-    return [{"text": titles[j], "showarrow": False, **place} for j, place in places]
+def _in_lines(text: str) -> list[str]:
+    """One line or two. panels.js cuts them to the room that it has."""
+    wide = sum(unicodedata.east_asian_width(sign) in "WF" for sign in text)
+    first, *rest = textwrap.wrap(text, round(_TITLE_LETTERS / (1 + wide / len(text))))
+    return [first, text[len(first) :].strip()] if rest else [first]
 
 
 def _key(result: engine.analysis.Analysis) -> dict[str, Any]:

@@ -43,7 +43,7 @@ def surface(
         "axes": [*ground, {"title": t("charts.density"), "range": [0, top]}],
         "walls": {"fill": "none", "lines": style.translucent(style.NEUTRAL, 0.4)},
         "heights": (heights / top).astype(np.float32),
-        "colours": _css(shades),
+        "colours": np.rint(shades).astype(np.int32) @ [1, 1 << 8, 1 << 16],  # as ImageData has them
     }
 
 
@@ -56,7 +56,8 @@ def colour_cloud(pixels: Array, clusters: engine.Mixture, height: int) -> Space:
     def placed(colours: Array) -> dict[str, Any]:
         return {"points": ((colours - _LOW) / (_HIGH - _LOW)).round(4), "colours": _css(colours)}
 
-    axis = {"range": [_LOW, _HIGH], "values": [0, 85, 170, 255], "resolution": 1}
+    marks = [((level - _LOW) / (_HIGH - _LOW), str(level)) for level in (0, 85, 170, 255)]
+    axis = {"range": [_LOW, _HIGH], "marks": marks, "resolution": 1}
     shapes = _SQUARED_RADIUS * clusters.matrices / (_HIGH - _LOW) ** 2
     return {
         "kind": "cloud",

@@ -10,15 +10,14 @@ from typing import Any
 
 import streamlit as st
 
-from .. import presenting
+from .. import modules, presenting
 from ..charts.figure import Figure
 from .specification import as_json, specification
 
 COMPONENT = "plot"
 
-_SCRIPT, _PRELOAD = (
-    Path(__file__).with_name(name).read_text("utf-8") for name in ("plot.js", "preload.js")
-)
+_SCRIPT = modules.script(Path(__file__).with_name("plot.js"))
+_PRELOAD = Path(__file__).with_name("preload.js").read_text("utf-8")
 
 
 @cache

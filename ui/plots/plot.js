@@ -1,5 +1,7 @@
 // Keeps one Plotly chart in step with the figure that Python sends, and with the room that it has.
 
+import { drawPanels, panelMargins } from "./panels.js";
+
 // Plotly's tool bar speaks English only. Its double click would go back to an earlier figure's axes.
 const CONFIG = { displayModeBar: false, showTips: false, doubleClick: false };
 
@@ -45,6 +47,11 @@ function drawPaths({ calcdata, _fullLayout: layout }) {
   }
 }
 
+function complete(node) {
+  drawPaths(node);
+  if (node.layout.meta) drawPanels(node);
+}
+
 class Plot {
   constructor(parent) {
     this.node = parent.appendChild(document.createElement("div"));
@@ -70,12 +77,14 @@ class Plot {
     const isNew = !node.on;
     this.due = null;
     if ((this.width = node.parentElement?.clientWidth)) {
-      await Plotly.react(node, figure.data, { ...figure.layout, width: this.width }, CONFIG);
+      const layout = { ...figure.layout, width: this.width };
+      if (layout.meta) layout.margin = panelMargins(layout, this.width);
+      await Plotly.react(node, figure.data, layout, CONFIG);
       if (isNew) {
         node.on("plotly_click", ({ points }) => this.report(points[0].customdata));
         node.on("plotly_doubleclick", () => this.show(this.text));
-        node.on("plotly_afterplot", () => drawPaths(node));
-        drawPaths(node);
+        node.on("plotly_afterplot", () => complete(node));
+        complete(node);
       }
     }
     if (!this.due) node.ariaBusy = null;

@@ -1,41 +1,30 @@
 // The floor, the two far walls, and the three axes, in SVG so that their text follows the theme.
 
-import { ticks } from "../player/web/numbers.js";
+import { marks, shape, shortened, TICK_ROOM, usualWidth, widest } from "../modules/labels.js";
+import { clamp } from "../modules/numbers.js";
 
-const TICK_ROOM = 3.4; // in type sizes
-const LONGEST_TITLE = 24;
+const TITLE_SIZE = 1.15; // as in space.css
 
-function shape(tag, attributes, text = "") {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.textContent = text;
-  return node;
+/** The room for the labels on the left and on the right of the box, in type sizes. */
+export function margins({ axes }) {
+  const [across, deep, up] = axes.map(({ range }) => usualWidth(range));
+  return [up + 3.4, Math.min(Math.max(across, deep), 4)];
 }
 
-/** Each tick's share of its axis, and its label. */
-function marks({ range: [low, high], values }, length, em) {
-  const letters = Math.max(...ticks(low, high, 4).map(([, label]) => label.length));
-  const round = ticks(low, high, Math.max(2.4, length / (em * Math.max(TICK_ROOM, 0.8 * letters))));
-  const labelled = values?.map((value) => [value, String(value)]) ?? round;
-  return labelled.map(([value, label]) => [(value - low) / (high - low), label]);
-}
-
-function labels({ title }, marked, at, outward, { em, width, height }) {
-  const anchor = Math.abs(outward[0]) < 0.35 ? "middle" : outward[0] < 0 ? "end" : "start";
+function labels({ title }, marked, at, length, outward, { em, width, height }) {
+  const isLevel = Math.abs(outward[0]) * widest(marked) < 0.7;
+  const anchor = isLevel ? "middle" : outward[0] < 0 ? "end" : "start";
   const moved = (place, by) => ({ x: place[0] + by * outward[0], y: place[1] + by * outward[1] });
   const texts = marked.map(([share, label]) =>
     shape("text", { ...moved(at(share), 0.9 * em), "text-anchor": anchor }, label),
   );
-  const letters = Math.max(1, ...marked.map(([, label]) => label.length));
-  const reach = 2.4 + 0.5 * (letters - 1) * Math.abs(outward[0]);
-  const middle = moved(at(0.5), reach * em);
-  const [x, y] = [Math.max(em, Math.min(middle.x, width - em)), Math.min(middle.y, height - 0.7 * em)];
+  const middle = moved(at(0.5), em * (2 + widest(marked) * Math.abs(outward[0])));
+  const [x, y] = [clamp(middle.x, em, width - em), Math.min(middle.y, height - 0.7 * em)];
   // Along the axis and never upside down, unless it is short enough to stand upright.
-  const signs = [...title];
-  const slant = signs.length > 2 ? (((Math.atan2(outward[1], outward[0]) * 180) / Math.PI + 360) % 180) - 90 : 0;
-  const transform = `translate(${x},${y}) rotate(${slant})`;
-  const short = signs.length > LONGEST_TITLE ? `${signs.slice(0, LONGEST_TITLE - 1).join("")}…` : title;
-  return [...texts, shape("text", { class: "title", "text-anchor": "middle", transform }, short)];
+  const slant = title.length > 2 ? (((Math.atan2(outward[1], outward[0]) * 180) / Math.PI + 360) % 180) - 90 : 0;
+  const room = Math.min(length + 2 * em, (2 * (height - 0.5 * em - y)) / Math.abs(outward[0]));
+  const look = { class: "title", "text-anchor": "middle", transform: `translate(${x},${y}) rotate(${slant})` };
+  return [...texts, shape("text", look, shortened(title, Math.max(room / em / TITLE_SIZE, 4)))];
 }
 
 export function box({ axes, walls }, lens) {
@@ -55,14 +44,14 @@ export function box({ axes, walls }, lens) {
     const at = (share) => place((n === 2 ? leftmost : near).with(n, share));
     const [dx, dy] = [0, 1].map((m) => at(1)[m] - at(0)[m]);
     const length = Math.hypot(dx, dy);
-    const marked = marks(axis, length, lens.em);
+    const marked = axis.marks ?? marks(axis.range, length / lens.em);
     for (const [share] of marked) {
       const corner = far.with(n, share);
       grid.push(line(across(corner, one), corner, across(corner, other)));
     }
     if (length < TICK_ROOM * lens.em) return; // it points at the viewer
     const side = Math.sign(dy * (at(0.5)[0] - lens.centre[0]) - dx * (at(0.5)[1] - lens.centre[1]));
-    texts.push(...labels(axis, marked, at, [(side * dy) / length, (-side * dx) / length], lens));
+    texts.push(...labels(axis, marked, at, length, [(side * dy) / length, (-side * dx) / length], lens));
   });
   const lines = { d: [...faces, ...grid].join(""), fill: "none", stroke: walls.lines };
   return [...faces.map((d) => shape("path", { d, fill: walls.fill })), shape("path", lines), ...texts];

@@ -1,6 +1,6 @@
 // A parallel projection of a box: one unit wide and deep, `tall` high, and centred on the origin.
 
-import { clamp } from "../player/web/numbers.js";
+import { clamp } from "../modules/numbers.js";
 
 const TILTS = [0.03, Math.PI / 2];
 const MOST_ZOOM = 8;
@@ -29,14 +29,14 @@ export class Camera {
     this.zoom = zoom;
   }
 
-  /** The box keeps its size as it turns. `em` is the labels' type size, which sets their room. */
-  lens(width, height, tall, em) {
+  /** The box keeps its size as it turns. Its margins are in units of `em`, the labels' type size. */
+  lens(width, height, tall, em, [before, after]) {
     const [cos, sin] = [Math.cos(this.turn), Math.sin(this.turn)];
     const [level, steep] = [Math.cos(this.tilt), Math.sin(this.tilt)];
-    const room = [width - 8 * em, height - 3 * em];
+    const room = [width - (before + after) * em, height - 3 * em];
     const fit = Math.min(room[0] / Math.SQRT2, room[1] / (Math.SQRT2 * steep + tall * level));
     const scale = this.zoom * Math.max(fit, 1);
-    const centre = [width / 2 + em + this.shift[0], height / 2 - em + this.shift[1]];
+    const centre = [(width + (before - after) * em) / 2 + this.shift[0], height / 2 - em + this.shift[1]];
     const right = [cos, sin, 0];
     const down = [sin * steep, -cos * steep, -level];
     const away = [-sin * level, cos * level, -steep];

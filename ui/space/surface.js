@@ -1,8 +1,7 @@
 // Heights over a grid. Under a parallel projection, each column of pixels is one upright slice of
 // the ground: walking it from front to back, only what rises above all before it can be seen.
 
-import { clamp } from "../player/web/numbers.js";
-import { packed } from "../player/web/dots.js";
+import { clamp } from "../modules/numbers.js";
 
 const STEP = 1 / 300; // of the box's side
 const [AMBIENT, CUT_FACE] = [0.62, 0.7];
@@ -57,7 +56,7 @@ export class Surface {
     this.shares = heights; // of the box's height, above which a spike is cut off
     this.size = heights.length;
     this.heights = Float32Array.from(heights.flat()).map((height) => Math.min(height, 1));
-    this.colours = Int32Array.from(colours, packed);
+    this.colours = Int32Array.from(colours);
   }
 
   draw(context, lens, ratio) {

@@ -1,8 +1,9 @@
 // One 3-D view: it draws what Python sends, and turns with the pointer and the keys.
 
-import { el, fitCanvas } from "../player/web/dom.js";
-import { clamp, resolved, significant } from "../player/web/numbers.js";
-import { box } from "./box.js";
+import { el, fitCanvas } from "../modules/dom.js";
+import { shape } from "../modules/labels.js";
+import { clamp, resolved, significant } from "../modules/numbers.js";
+import { box, margins } from "./box.js";
 import { Camera } from "./camera.js";
 import { Cloud } from "./cloud.js";
 import { Surface } from "./surface.js";
@@ -25,7 +26,7 @@ const views = new Map();
 
 class View {
   constructor(parent) {
-    this.box = document.createElementNS("http://www.w3.org/2000/svg", "svg");
+    this.box = shape("svg", {});
     [this.canvas, this.label] = [el("canvas"), el(".label")];
     const events = {
       onpointerdown: (event) => {
@@ -62,7 +63,7 @@ class View {
     const { width, height, ratio } = fitCanvas(this.canvas, Math.max(this.content.leastRatio, devicePixelRatio));
     if (!width) return;
     const em = parseFloat(getComputedStyle(this.root).fontSize);
-    this.lens = this.camera.lens(width, height, this.space.tall, em);
+    this.lens = this.camera.lens(width, height, this.space.tall, em, margins(this.space));
     this.label.replaceChildren();
     this.box.replaceChildren(...box(this.space, this.lens));
     this.content.draw(this.canvas.getContext("2d"), this.lens, ratio);

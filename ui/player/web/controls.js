@@ -1,6 +1,6 @@
 // The tool bar above the picture, and the transport bar below it.
 
-import { button, el, icon, modal, table } from "./dom.js";
+import { button, el, icon, modal, table } from "../../modules/dom.js";
 import { EXPORTS } from "./exports.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 16];

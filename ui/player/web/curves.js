@@ -1,8 +1,8 @@
 // The two small charts: the objective over the iterations, and the bound along one mean.
 
-import { el, fitCanvas } from "./dom.js";
+import { el, fitCanvas } from "../../modules/dom.js";
 import { Scale, axisMarks, circle, labelWidth, line, paint } from "./marks.js";
-import { clamp, ticks } from "./numbers.js";
+import { clamp, ticks } from "../../modules/numbers.js";
 
 const LONGEST_EVEN = 40; // a longer run gets a logarithmic axis, or its first steps would vanish
 

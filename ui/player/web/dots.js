@@ -1,7 +1,7 @@
 // The points. Which point owns each pixel is worked out once for a view, so that a frame costs one
 // look-up a pixel, however many points there are.
 
-import { clamp } from "./numbers.js";
+import { clamp } from "../../modules/numbers.js";
 
 const OPACITY = 0.82;
 const LEAST_RINGED = 2.5; // a smaller dot has no room for a ring, and takes the true colour whole

@@ -1,6 +1,6 @@
 // Taking the picture away. PNG and SVG are made here; Python makes the GIF, the CSV and the scene.
 
-import { el } from "./dom.js";
+import { el } from "../../modules/dom.js";
 import { paint, svgMark, svgNode } from "./marks.js";
 
 const STRIP = 36; // the caption above each picture

@@ -3,7 +3,7 @@
 // Step 2f shows the parameters of frame f with the colours of frame f - 1: an M-step has just ended.
 // Step 2f + 1 shows the same parameters with their own colours: an E-step has just ended.
 
-import { clamp } from "./numbers.js";
+import { clamp } from "../../modules/numbers.js";
 
 const TYPES = {
   float64: Float64Array,

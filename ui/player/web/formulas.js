@@ -1,6 +1,6 @@
 // The formula of each half-step, typeset with plain HTML so that no font has to be fetched.
 
-import { el } from "./dom.js";
+import { el } from "../../modules/dom.js";
 
 const over = (above, below) => `<span class="fraction"><span>${above}</span><span>${below}</span></span>`;
 const sub = (symbol, index) => `<i>${symbol}</i><sub>${index}</sub>`;

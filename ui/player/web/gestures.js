@@ -2,7 +2,7 @@
 
 import { BADGE } from "./figures.js";
 import { circle } from "./marks.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "../../modules/numbers.js";
 
 const BRUSH = 22;
 const CLICK_SLACK = 4;

@@ -1,7 +1,7 @@
 // One row's arithmetic in the E-step whose colours are showing. Every number comes from Python.
 
-import { button, el, swatch, table } from "./dom.js";
-import { fixed, fromLog, significant } from "./numbers.js";
+import { button, el, swatch, table } from "../../modules/dom.js";
+import { fixed, fromLog, significant } from "../../modules/numbers.js";
 
 const MOST_LISTED = 8; // of more components, the likeliest; the sum is still of all
 

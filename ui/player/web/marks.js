@@ -1,7 +1,7 @@
 // A picture is a list of marks, which can be painted on a canvas or written as SVG.
 // A mark is {d, stroke, fill, width, dash, opacity} with an SVG path, or {text, x, y, ...}.
 
-import { ticks } from "./numbers.js";
+import { ticks } from "../../modules/numbers.js";
 
 const round = (value) => Math.round(Math.min(Math.max(value, -1e6), 1e6) * 100) / 100;
 

@@ -1,11 +1,11 @@
 // One run on the screen: its picture, and the words and numbers that keep in step with it.
 
 import { BoundSlice, Climb } from "./curves.js";
-import { button, el, modal, swatch, table } from "./dom.js";
+import { button, el, modal, swatch, table } from "../../modules/dom.js";
 import { formula } from "./formulas.js";
 import { listen } from "./gestures.js";
 import { inspectorCard } from "./inspector.js";
-import { fixed, resolved, significant } from "./numbers.js";
+import { fixed, resolved, significant } from "../../modules/numbers.js";
 import { Stage } from "./stage.js";
 
 const byFinger = matchMedia("(pointer: coarse)");

@@ -2,10 +2,10 @@
 
 import { Camera } from "./camera.js";
 import { Controls } from "./controls.js";
-import { el } from "./dom.js";
+import { el } from "../../modules/dom.js";
 import { Run, readArrays, readHeader } from "./film.js";
 import { viewValues } from "./link.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "../../modules/numbers.js";
 import { Outbox, isEdit } from "./outbox.js";
 import { Pane } from "./pane.js";
 import { Timeline } from "./timeline.js";

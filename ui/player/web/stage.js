@@ -1,6 +1,6 @@
 // The picture of one run: axes, shading, points, and the components on top.
 
-import { el, fitCanvas } from "./dom.js";
+import { el, fitCanvas } from "../../modules/dom.js";
 import { Dots, packed, unpacked } from "./dots.js";
 import * as figures from "./figures.js";
 import { Scale, axisMarks, circle, labelWidth, paint, svgMark, svgNode } from "./marks.js";

@@ -1,6 +1,6 @@
 // The play head. `position` counts half-steps, and is a fraction while one is under way.
 
-import { clamp } from "./numbers.js";
+import { clamp } from "../../modules/numbers.js";
 
 const HALF_STEP_MS = 700;
 const MANUAL_MS = 450;
