@@ -136,7 +136,7 @@ def test_a_version_1_model_still_opens():
         (b"", "model_not_a_model"),
         (b"[" * 100_000, "model_not_a_model"),
         (FROZEN.read_bytes()[:-9], "model_not_a_model"),
-        (FROZEN.read_bytes().replace(b'"version": 1', b'"version": 2'), "model_newer"),
+        (FROZEN.read_bytes().replace(b'"version": 1', b'"version": 3'), "model_newer"),
         (FROZEN.read_bytes().replace(b"16", b"-16"), "model_damaged"),
         ("no/such/file.json", "model_unreadable"),
     ],
@@ -146,6 +146,22 @@ def test_bad_models_are_refused(data, code):
     with pytest.raises(engine.InputError) as refusal:
         analysis.load_model(data)
     assert refusal.value.code == code
+
+
+def test_times_in_a_model_of_version_1_score_as_on_the_day_of_its_fit():
+    model = analysis.load_model(FROZEN.with_name("model-v1-times.json"))
+    new = pd.DataFrame({"arrival": ["07:45", "18:20"], "spend": [20.5, 18.5]})
+    for each in (model, analysis.load_model(analysis.model_json(model).encode())):
+        scored = each.score(new)
+        assert scored.labels.tolist() == [0, 1]
+        assert scored.log_density == pytest.approx([-0.13327081, -0.55449326])  # 0.2.1's, that day
+
+
+def test_long_durations_in_a_saved_model_stay_hours():
+    table = pd.DataFrame({"running": [f"{21000 + n * n % 97}:30:00" for n in range(60)]})
+    fitted = engine.analyze(table, ["running"], 1)
+    scored = analysis.load_model(analysis.model_json(fitted.model).encode()).score(table)
+    assert scored.log_density == pytest.approx(fitted.log_density)
 
 
 ODD = [None, True, 0, -1, 2, 0.5, 1e-320, 1e99, 1e308, 10**400, np.nan, np.inf, "", "age", "\ud800"]

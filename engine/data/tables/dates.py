@@ -28,11 +28,12 @@ _RESPELLINGS = (
 )
 
 
-def as_time(column: pd.Series) -> Vector:
-    """Days since 1970 or, for times without a date, hours. What is neither becomes NaN."""
+def as_time(column: pd.Series, day: float | None = None) -> Vector:
+    """Days since 1970. Times without a date are hours, unless they are given a `day` to fall on."""
     text = pc.utf8_lower(tidy(strings(column)))
     if 2 * matches(text, f"^{_CLOCK}$").sum() > column.count():
-        return _clock_column(text, str(column.name))
+        hours = _clock_column(text, str(column.name))
+        return hours if day is None else day + hours / 24
     days = _days(pc.utf8_upper(text), ["ISO8601"])
     if (rest := np.isnan(days) & ~matches(text, "^$")).any():
         days[rest] = _spelled_days(text.filter(rest), str(column.name))

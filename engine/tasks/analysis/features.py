@@ -21,6 +21,7 @@ class Feature:
     log_shift: float | None = None  # if set, ln(value + log_shift) is fitted
     low: float = -math.inf  # cells outside low..high are wild, and do not decide a row's segment
     high: float = math.inf
+    clock_day: float | None = None  # if set, a time without a date counts as a moment of this day
 
     def read(self, table: Table) -> Vector:
         """The column in the file's units; a date counts days since 1970, and a time hours."""
@@ -30,7 +31,7 @@ class Feature:
             return codes.to_numpy(np.float64, na_value=np.nan)
         kind = next(column.kind for column in table.columns if column.name == self.name)
         if kind == "date":
-            return as_time(cells)
+            return as_time(cells, self.clock_day)
         if kind != "number":
             cells = pd.to_numeric(cells, errors="coerce")
         return cells.to_numpy(np.float64, na_value=np.nan)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,11 @@ from .model import SegmentModel
 from .preparing import MOST_COLUMNS
 from .settings import MOST_SEGMENTS
 
-FORMAT, VERSION = "em-explorer-segments", 1
+FORMAT, VERSION = "em-explorer-segments", 2
 MOST_BYTES = 64 << 20
 _PARAMETERS = ("weights", "means", "covariances")
 _LEAST_VARIANCE = 1e-280  # its inverse must be finite
+_DAYS_OF_VERSION_1 = 20_000, 40_000  # since 1970
 
 
 def model_json(model: SegmentModel) -> str:
@@ -32,6 +34,7 @@ def model_json(model: SegmentModel) -> str:
             "log_shift": feature.log_shift,
             "low": _finite(feature.low),
             "high": _finite(feature.high),
+            "clock_day": feature.clock_day,
         }
         for feature in model.features
     ]
@@ -67,11 +70,23 @@ def load_model(source: str | Path | bytes) -> SegmentModel:
         raise InputError("model_not_a_model") from error
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise InputError("model_not_a_model")
-    version = document.get("version")
+    version = document.get("version", 0)
     _require(type(version) is int and version >= 1, "version")
-    if version != VERSION:
+    if version > VERSION:
         raise InputError("model_newer", version=str(version)[:20], known=VERSION)
-    return _model(document)
+    return _from_version_1(_model(document)) if version == 1 else _model(document)
+
+
+def _from_version_1(model: SegmentModel) -> SegmentModel:
+    """It took a time without a date for a moment of the day of the fit, which its mean reveals."""
+    features = []
+    for feature, mean in zip(
+        model.features, model.mixture.weights @ model.mixture.means, strict=True
+    ):
+        day = float(np.floor(feature.to_file(mean)))
+        could_be = _DAYS_OF_VERSION_1[0] < day < _DAYS_OF_VERSION_1[1]
+        features.append(replace(feature, clock_day=day) if could_be else feature)
+    return replace(model, features=tuple(features))
 
 
 def _model(document: dict[str, Any]) -> SegmentModel:
@@ -106,7 +121,8 @@ def _feature(column: Any) -> Feature:
     low, high = _number(column, "low", -math.inf), _number(column, "high", math.inf)
     _require(len(levels) <= 2, "levels")
     _require(low < high, "low, high")
-    return Feature(name, levels, _number(column, "log_shift", None), low, high)
+    shift, day = (_number(column, field, None) for field in ("log_shift", "clock_day"))
+    return Feature(name, levels, shift, low, high, day)
 
 
 def _require(holds: bool, field: str) -> None:
