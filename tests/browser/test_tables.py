@@ -52,7 +52,7 @@ def test_an_override_applies_to_its_own_file_only(visit):
 
     upload(settle(page), "b.csv", b"a\tb\n1,5\t7\n2,5\t8\n")
     expect(page.get_by_text("Rows: 2 ")).to_be_attached(timeout=60_000)
-    if not settle(page).get_by_text("Rows: 2 ").is_visible():
-        page.get_by_text("How the file was read").click()
+    expect(settle(page).get_by_text("Rows: 2 ")).to_be_hidden(timeout=60_000)  # the fold shuts
+    page.get_by_text("How the file was read").click()
     expect(decimal).to_have_value("Auto: comma")
     expect(page.get_by_role("combobox", name="Separator")).to_have_value("Auto: tab")
