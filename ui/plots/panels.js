@@ -2,7 +2,7 @@
 
 import { marks, shape, shortened, TICK_ROOM, usualWidth } from "../modules/labels.js";
 
-const LINE = 1.25; // in type sizes
+const [LINE, TITLE_SIZE] = [1.25, 0.88]; // in type sizes
 const TITLES = 2 * LINE + 0.6;
 
 function fit({ meta: { across, up }, font: { size: em } }, width) {
@@ -47,7 +47,8 @@ export function drawPanels(node) {
       }
       title.forEach((line, n) => {
         const out = isUp ? left - LINE * (n + 0.7) : bottom - LINE * (1.6 - n);
-        group.append(text(shortened(line, length), place((from + to) / 2, out), isUp ? -90 : 0, "middle"));
+        const words = text(shortened(line, length / TITLE_SIZE), place((from + to) / 2, out), isUp ? -90 : 0, "middle");
+        group.appendChild(words).setAttribute("font-size", TITLE_SIZE * em);
       });
     }
   }
