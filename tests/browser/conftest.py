@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import browsing, chromium_path, new_page, serving, settle
+from tests.support.browser import browsing, chromium_path, new_context, new_tab, serving, settle
 
 
 def pytest_collection_modifyitems(items):
@@ -17,7 +17,7 @@ def pytest_collection_modifyitems(items):
 def browser():
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
-    with browsing() as launched:
+    with browsing("--process-per-site", light=True) as launched:
         yield launched
 
 
@@ -27,20 +27,34 @@ def server():
         yield address
 
 
+@pytest.fixture(scope="module")
+def anchor(browser, server):
+    """A tab that keeps its process alive, and with it the app's parsed scripts.
+
+    Parsing them again would be half of the time that the next tab takes to open.
+    """
+    page = new_context(browser).new_page()
+    page.goto(f"{server}/_stcore/health")
+    return page
+
+
 @pytest.fixture
-def visit(browser, request):
+def visit(browser, server, anchor):
     """`visit("/em?k=3", theme=, size=, locale=)` gives a new visitor's settled Playwright page.
 
     The test fails on a console error or on a request that would leave loopback.
     """
-    pages, problems = [], []
+    problems = []
 
-    def open_path(path, address=None, settled=True, **options):
-        pages.append(page := new_page(browser, problems, **options))
-        page.goto((address or request.getfixturevalue("server")) + path)
+    def open_path(path, address=server, settled=True, theme="light", size=(1280, 720), **options):
+        context = new_context(browser, **options) if options else anchor.context
+        page = new_tab(context, problems, theme=theme, size=size)
+        page.goto(address + path)
         return settle(page) if settled else page
 
     yield open_path
-    for page in pages:
-        page.context.close()
+    for page in [page for context in browser.contexts for page in context.pages]:
+        if page is not anchor:
+            (page if page.context is anchor.context else page.context).close()
+    anchor.evaluate("localStorage.clear()")
     assert not problems

@@ -12,7 +12,9 @@ VIEWS = ("Profiles", "Pairs", "Odd rows", "Checks", "Score a file", "Take away")
 
 def test_a_files_text_stays_text_and_causes_no_request(visit, tmp_path):
     page, requests = visit("/analyze?family=full&max_k=3&axes=columns&bootstrap=1"), []
-    page.context.on("request", lambda request: requests.append(request.url))
+    report = page.context.new_page()
+    for tab in (page, report):
+        tab.on("request", lambda request: requests.append(request.url))
     page.on("dialog", lambda dialog: requests.append(BAIT))
     file = {"name": f"![f]({BAIT}).csv", "mimeType": "text/csv", "buffer": hostile_csv()}
     page.locator("input[type=file]").set_input_files(file)
@@ -37,7 +39,6 @@ def test_a_files_text_stays_text_and_causes_no_request(visit, tmp_path):
     assert len(download.value.path().read_bytes().splitlines()) == 121
     with page.expect_download() as download:
         page.get_by_role("button", name="Report").click()
-    report = page.context.new_page()
     report.set_content(download.value.path().read_text(encoding="utf-8"))
     for text in (*COLUMNS, *NAMES):
         expect(report.locator("body")).to_contain_text(text)

@@ -16,8 +16,10 @@ _QUIET = (
 )
 
 
-def chromium_path():
-    names = ("chromium", "chromium-browser", "google-chrome")
+def chromium_path(light=False):
+    """`light` prefers the headless shell, which builds no tool bar and menus for each tab."""
+    shell, whole = ["chromium-headless-shell"], ["chromium", "chromium-browser", "google-chrome"]
+    names = shell + whole if light else whole + shell
     return next(filter(None, map(shutil.which, names)), None)
 
 
@@ -29,18 +31,27 @@ def serving(*arguments, **options):
 
 
 @contextmanager
-def browsing():
+def browsing(*flags, light=False):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+        path = chromium_path(light)
+        browser = playwright.chromium.launch(executable_path=path, args=[*_QUIET, *flags])
         yield browser
         browser.close()
 
 
-def new_page(browser, problems, *, theme="light", size=(1280, 720), locale="en-US", **options):
-    """A new visitor's tab. Script errors and requests beyond loopback go into `problems`."""
-    viewport = {"width": size[0], "height": size[1]}
-    context = browser.new_context(viewport=viewport, color_scheme=theme, locale=locale, **options)
+def new_context(browser, locale="en-US", **options):
+    context = browser.new_context(locale=locale, **options)
     context.set_default_timeout(60_000)
+    return context
+
+
+def new_page(browser, problems, *, theme="light", size=(1280, 720), **options):
+    """A tab in a browser profile of its own."""
+    return new_tab(new_context(browser, **options), problems, theme=theme, size=size)
+
+
+def new_tab(context, problems, *, theme="light", size=(1280, 720)):
+    """Script errors and requests beyond loopback go into `problems`."""
 
     def watch(request):
         if urlsplit(request.url).hostname not in ("127.0.0.1", None):
@@ -51,8 +62,10 @@ def new_page(browser, problems, *, theme="light", size=(1280, 720), locale="en-U
         if message.type == "error" and "/_stcore/" not in message.location.get("url", ""):
             problems.append(f"console: {message.text}")
 
-    context.on("request", watch)  # routing the requests would turn the browser's cache off
     page = context.new_page()
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    page.emulate_media(color_scheme=theme)
+    page.on("request", watch)  # routing the requests would turn the browser's cache off
     page.on("console", note)
     page.on("pageerror", lambda error: problems.append(f"script: {error}"))
     return page
