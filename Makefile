@@ -12,7 +12,7 @@ classroom: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -c "import engine; engine.compile_all()"
-	$(BIN)/python -m pytest -n auto --dist loadfile
+	$(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
