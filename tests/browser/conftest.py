@@ -13,7 +13,7 @@ def pytest_collection_modifyitems(items):
 
 
 # Playwright keeps an event loop running on this thread, so it must end before other tests begin.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
@@ -27,7 +27,7 @@ def server():
         yield address
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def anchor(browser, server):
     """A tab that keeps its process alive, and with it the app's parsed scripts.
 

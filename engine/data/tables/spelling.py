@@ -80,7 +80,11 @@ _ANY_NUMBER = _signed(
 
 def look_like_numbers(tidied: pa.Array) -> np.ndarray:
     """Which cells are numbers in some style."""
-    return matches(tidied, _ANY_NUMBER)
+    found = matches(tidied, r"^-?\d+([.,]\d+)?$")
+    # Arrow compiles a pattern on every call, which for this one takes milliseconds.
+    if (unsure := matches(tidied, r"\d") & ~found).any():
+        found[unsure] = matches(tidied.filter(unsure), _ANY_NUMBER)
+    return found
 
 
 def usual_unit(tidied: pa.Array) -> str:
