@@ -76,3 +76,10 @@ def test_the_pair_plots_ticks_stand_at_their_values_after_a_zoom_too(visit):
         zoom = "{ 'xaxis.range': [0.2, 0.4], 'yaxis.range': [0.5, 0.8] }"
         plot.evaluate(f"node => Plotly.relayout(node, {zoom}).then(() => 0)")
     assert plot.locator(".panels").get_by_text("Bill depth").count() == 1
+
+
+def test_the_pair_plots_titles_wrap_to_their_panels_on_a_projector(visit):
+    page = visit("/analyze?view=pairs&segments=2&family=full&present=1")
+    lines = page.locator(".panels text").all_text_contents()
+    assert " ".join(lines).count("Flipper length (mm)") == 2
+    assert not any("…" in line for line in lines)

@@ -4,8 +4,6 @@ Plotly takes long over every axis and trace. So all panels lie on one plane, a u
 The layout's `meta` tells panels.js, which labels them, what values lie between which places.
 """
 
-import textwrap
-import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -20,7 +18,6 @@ from .mixture import Array, ellipse_lines, point_trace
 
 _POINTS = 4200  # in all panels together
 _INSET = 0.06  # of a panel, at each side
-_TITLE_LETTERS = 14  # of a line
 
 
 def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figure:
@@ -36,7 +33,7 @@ def pair_plot(result: engine.analysis.Analysis, columns: Sequence[int]) -> Figur
     def placed(values: Array, pair: list[int]) -> Array:
         return (values - low[pair]) * scale[pair] + [left[pair[0]], bottom[pair[1]]]
 
-    titles = [_in_lines(axis_title(result.model.features[j])) for j in columns]
+    titles = [axis_title(result.model.features[j]) for j in columns]
 
     def panels(starts: Array) -> list[dict[str, Any]]:
         ends = zip(titles, starts, starts + 1 - 2 * _INSET, low, high, strict=True)
@@ -95,13 +92,6 @@ def _frames(count: int) -> list[Trace]:
     look = {"color": style.translucent(style.NEUTRAL, 0.5), "width": 1}
     corners = [(x, y) for x in range(count) for y in range(count - x)]
     return [{"x": [x, x, x + 0.97], "y": [y + 0.97, y, y], "line": look} for x, y in corners]
-
-
-def _in_lines(text: str) -> list[str]:
-    """One line or two. panels.js cuts them to the room that it has."""
-    wide = sum(unicodedata.east_asian_width(sign) in "WF" for sign in text)
-    first, *rest = textwrap.wrap(text, round(_TITLE_LETTERS / (1 + wide / len(text))))
-    return [first, text[len(first) :].strip()] if rest else [first]
 
 
 def _key(result: engine.analysis.Analysis) -> dict[str, Any]:

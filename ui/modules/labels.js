@@ -25,11 +25,20 @@ export function marks([low, high], length, room = Math.max(TICK_ROOM, 1.5 * usua
   return isCrowded ? [shares[0], shares.at(-1)] : shares;
 }
 
+function fitting(title, room) {
+  const width = (sign) => (sign >= "\u2e80" ? 1.05 : 0.48); // Chinese is twice as wide
+  return [...title].filter((sign) => (room -= width(sign)) >= 0).join("");
+}
+
 export function shortened(title, room) {
-  let kept = "";
-  for (const sign of title) {
-    if ((room -= sign >= "\u2e80" ? 1.05 : 0.48) < 0) return `${kept}…`; // Chinese is twice as wide
-    kept += sign;
-  }
-  return kept;
+  const kept = fitting(title, room);
+  return kept === title ? title : `${kept}…`;
+}
+
+/** One line or two, broken after a word where one fits. */
+export function wrapped(title, room) {
+  const kept = fitting(title, room);
+  if (kept === title) return [title];
+  const first = title.slice(0, kept.length + 1).match(/^.+( |_(?=.))/)?.[0] ?? kept;
+  return [first.trimEnd(), shortened(title.slice(first.length), room)];
 }

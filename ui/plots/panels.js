@@ -1,6 +1,6 @@
 // The ticks and titles of panels that lie on one plane. ui/charts/pairs.py describes them.
 
-import { marks, shape, shortened, TICK_ROOM, usualWidth } from "../modules/labels.js";
+import { marks, shape, TICK_ROOM, usualWidth, wrapped } from "../modules/labels.js";
 
 const [LINE, TITLE_SIZE] = [1.25, 0.88]; // in type sizes
 const TITLES = 2 * LINE + 0.6;
@@ -45,9 +45,9 @@ export function drawPanels(node) {
         const at = place(from + share * (to - from), stacked ? 0.5 : 1);
         group.append(text(label, at, stacked && !isUp ? -90 : 0, stacked ? "end" : "middle"));
       }
-      title.forEach((line, n) => {
+      wrapped(title, length / TITLE_SIZE).forEach((line, n) => {
         const out = isUp ? left - LINE * (n + 0.7) : bottom - LINE * (1.6 - n);
-        const words = text(shortened(line, length / TITLE_SIZE), place((from + to) / 2, out), isUp ? -90 : 0, "middle");
+        const words = text(line, place((from + to) / 2, out), isUp ? -90 : 0, "middle");
         group.appendChild(words).setAttribute("font-size", TITLE_SIZE * em);
       });
     }
