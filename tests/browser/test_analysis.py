@@ -80,6 +80,8 @@ def test_the_pair_plots_ticks_stand_at_their_values_after_a_zoom_too(visit):
 
 def test_the_pair_plots_titles_wrap_to_their_panels_on_a_projector(visit):
     page = visit("/analyze?view=pairs&segments=2&family=full&present=1")
-    lines = page.locator(".panels text").all_text_contents()
-    assert " ".join(lines).count("Flipper length (mm)") == 2
-    assert not any("…" in line for line in lines)
+    lines = page.locator(".panels text")
+    assert " ".join(lines.all_text_contents()).count("Flipper length (mm)") == 2
+    assert not any("…" in line for line in lines.all_text_contents())
+    page.get_by_role("button", name="中文").click()
+    expect(lines.get_by_text("鳍肢长", exact=True)).to_have_count(1, timeout=30_000)

@@ -39,6 +39,6 @@ export function shortened(title, room) {
 export function wrapped(title, room) {
   const kept = fitting(title, room);
   if (kept === title) return [title];
-  const first = title.slice(0, kept.length + 1).match(/^.+( |_(?=.))/)?.[0] ?? kept;
+  const first = title.slice(0, kept.length + 1).match(/^.+( |_(?=.)|(?=（))/)?.[0] ?? kept;
   return [first.trimEnd(), shortened(title.slice(first.length), room)];
 }
