@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -307,3 +308,41 @@ def test_a_dataframe_is_taken_as_it_is():
     assert table.frame.to_dict("list") == {"0": [1, 2, 3], "k": ["a", "b", "Total"], "c": [1, 2, 1]}
     assert table.original().iloc[0, 0] == 1
     assert engine.read_table(frame).cache_key != table.cache_key
+
+
+def test_an_array_is_a_table_without_a_header_that_keeps_every_row_and_column():
+    values = [1, 2, nan, 3, 4, 10]  # in a file: a blank row, and a total
+    table = engine.read_table(np.column_stack([[nan] * 6, values]))
+    check(table, {"column 1": [nan] * 6, "column 2": values})
+    assert table.reading.header_row == 0
+    check(engine.read_table(np.ma.masked_equal([1, 2], 2)), {"column 1": [1, nan]})
+    check(engine.read_table(np.array([(1, 2)], "i4,f8")), {"f0": [1], "f1": [2]})
+
+
+@pytest.mark.parametrize("form", ["frame", "array", "csv", "parquet", "xlsx"])
+def test_a_table_can_be_pickled(form):
+    frame = pd.DataFrame({"a": [1.5, 2.5], "b": ["x", "y"]})
+    sources = {
+        "frame": frame,
+        "array": frame.to_numpy(),
+        "csv": frame.to_csv(index=False).encode(),
+        "parquet": frame.to_parquet(),
+        "xlsx": workbook([["a", "b"], [1.5, "x"], [2.5, "y"]]),
+    }
+    table = engine.read_table(sources[form])
+    copy = pickle.loads(pickle.dumps(table))
+    assert copy.frame.to_numpy().tolist() == [[1.5, "x"], [2.5, "y"]]
+    assert engine.tables.write_csv(copy) == engine.tables.write_csv(table)
+
+
+@pytest.mark.parametrize("separator", ["\t", r"\t", "tab", "TAB"])
+def test_a_tab_as_it_is_typed(separator):
+    table = read("a\tb\n1\t2\n", separator=separator)
+    check(table, {"a": [1], "b": [2]})
+    assert table.reading.separator == "\t"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", ["a,b\n1,2\n", '"a","b"\r\n1,2\r\n', "a,b\r1,2\r"])
+def test_joined_files_each_with_a_bom(text, encoding):
+    check(engine.read_table(text.encode(encoding) * 2), {"a": [1, 1], "b": [2, 2]}, "repeats")

@@ -151,3 +151,10 @@ def test_parquet_text_that_repeats_too_far(monkeypatch, cell):
     monkeypatch.setattr(limits, "MAX_PARQUET_BYTES", 1_000_000)
     pq.write_table(pa.table({"a": [cell] * 200}), out := io.BytesIO())
     assert refusal(out) == "unpacks_too_large"
+
+
+def test_objects_that_are_no_tables():
+    assert refusal(np.zeros((2, 2, 2))) == refusal(np.array(1)) == "not_a_table"
+    assert refusal(np.zeros((0, 2))) == refusal(np.zeros((2, 0))) == "no_rows"
+    assert refusal(None) == refusal([[1, 2]]) == "bad_source"
+    assert refusal(np.zeros(3, [("a", float, 2)])) == "nested_array"

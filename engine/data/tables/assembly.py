@@ -33,7 +33,7 @@ def assemble(grid: Grid, name: str, fingerprint: str, decimal: str | None) -> Ta
     styles, decimal, doubts = choose_styles(seen.sample, names, grid.reading, decimal)
     numbers = _read_numbers(grid, styles, keep)
     totals = []
-    if grid.reading.header_row is not None:
+    if not grid.reading.is_tidy:
         totals = find_totals([column.values for column in numbers.values()], keep, seen.labelled)
         keep[totals] = False
     notices = [*grid.notices, *doubts, *_row_notices(grid, seen, totals, keep)]

@@ -26,6 +26,9 @@ def read_delimited(data: bytes, wanted: Reading) -> Grid:
     lines = data.count(b"\n") or data.count(b"\r")
     limits.check_shape(lines - 1, 1)
     data, encoding = _as_utf8(data, wanted.encoding)
+    if data.find(codecs.BOM_UTF8, 1) > 0:  # files that were joined each bring their own
+        for end in (b"\n", b"\r"):
+            data = data.replace(end + codecs.BOM_UTF8, end)
     prologue = _PROLOGUE.match(data)
     assert prologue  # the pattern matches anywhere
     start, hint = prologue.end(), (prologue[1] or b"").decode()

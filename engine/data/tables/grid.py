@@ -39,7 +39,7 @@ class Grid:
     """What lies under a file's header, blank rows and totals still among it."""
 
     header: Sequence[str]
-    blocks: Callable[[], Iterator[pd.DataFrame]]
+    blocks: Callable[[], Iterator[pd.DataFrame]]  # no closure, or the Table would not pickle
     reading: Reading
     first_row: int = 1  # the number that a spreadsheet shows beside the first row
     notices: Sequence[Notice] = ()

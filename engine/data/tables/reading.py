@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pandas as pd
 
 from ...model.notices import InputError
@@ -16,15 +17,17 @@ from .delimited import read_delimited
 from .grid import Grid, columns_of
 from .separator import SEPARATORS
 from .table import Format, Reading, Table
-from .typed import read_frame, read_parquet
+from .typed import read_array, read_frame, read_parquet
 from .workbook import read_workbook
 
 DECIMAL_MARKS = (".", ",")
 SUFFIXES = ("csv", "tsv", "tab", "txt", "dat", "xlsx", "xlsm", "xls", "ods", "parquet", "pq")
 MAX_HEADER_ROW = 1_000
 _READERS = {"text": read_delimited, "workbook": read_workbook, "parquet": read_parquet}
+_TAB_SPELLINGS = (r"\t", "tab")  # a shell makes the character itself hard to type
 
-type TableSource = str | os.PathLike[str] | bytes | IO[bytes] | IO[str] | pd.DataFrame
+type TableFile = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
+type TableSource = TableFile | pd.DataFrame | np.ndarray
 
 
 def read_table(
@@ -37,15 +40,18 @@ def read_table(
     header_row: int | None = None,
     sheet: str | None = None,
 ) -> Table:
-    """Read a CSV, TSV, workbook or Parquet file from a path, bytes or an open file; or a DataFrame.
+    """Read a CSV, TSV, workbook or Parquet file from a path, bytes or an open file.
 
-    Each setting left as None is worked out from the content, and one that the format does not
-    have is ignored. `header_row` counts from 1, as a spreadsheet does; 0 means no header.
+    A DataFrame or a NumPy array serves as well. Each setting left as None is worked out from the
+    content, and one that the format does not have is ignored. `header_row` counts from 1, as a
+    spreadsheet does; 0 means no header.
     """
+    if str(separator).lower() in _TAB_SPELLINGS:
+        separator = "\t"
     _check_settings(separator, decimal, header_row)
     digest = hashlib.sha256(repr((name, encoding, separator, decimal, header_row, sheet)).encode())
-    if isinstance(source, pd.DataFrame):
-        grid = read_frame(source)
+    if isinstance(source, pd.DataFrame | np.ndarray):
+        grid = read_array(source) if isinstance(source, np.ndarray) else read_frame(source)
         _digest_cells(grid, digest.update)
         return assemble(grid, name or "table", digest.hexdigest(), decimal)
 
@@ -84,7 +90,7 @@ def _check_settings(separator: str | None, decimal: str | None, header_row: int 
         raise InputError("table_bad_header_row", row=header_row, limit=MAX_HEADER_ROW)
 
 
-def _load(source: TableSource) -> tuple[bytes, str]:
+def _load(source: TableFile) -> tuple[bytes, str]:
     data: bytes | str
     if isinstance(source, str | os.PathLike):
         path = Path(source)
@@ -100,15 +106,17 @@ def _load(source: TableSource) -> tuple[bytes, str]:
         data = bytes(source)
     elif hasattr(source, "getvalue"):
         data = source.getvalue()  # shares an upload's memory, wherever it was last read to
-    else:
+    elif hasattr(source, "read"):
         data = source.read(limits.MAX_BYTES + 1)
+    else:
+        raise InputError("table_bad_source", kind=type(source).__name__)
     limits.check_bytes(len(data))
     name = Path(str(getattr(source, "name", "table"))).name
     return data.encode() if isinstance(data, str) else data, name
 
 
 def _digest_cells(grid: Grid, update: Callable[[bytes], None]) -> None:
-    update(repr(grid.header).encode())
+    update(repr((grid.header, grid.reading)).encode())
     for block in grid.blocks():
         for cells in columns_of(block):
             if cells.stored is not None:

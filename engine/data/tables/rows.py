@@ -38,7 +38,6 @@ class Survey:
 def survey(grid: Grid) -> Survey:
     header = [name.strip() for name in grid.header]
     first_name = next(filter(None, header), None)
-    tidy_by_nature = grid.reading.header_row is None
     blank, repeats, notes = [], [], []
     samples: list[list[Cells]] = []
     labelled: dict[int, str] = {}
@@ -47,7 +46,7 @@ def survey(grid: Grid) -> Survey:
     for block in grid.blocks():
         columns = columns_of(block)
         usable = np.ones(len(block), bool)
-        if tidy_by_nature:
+        if grid.reading.is_tidy:
             blank.append(~usable)
         else:
             lead = _leading_cells(columns)

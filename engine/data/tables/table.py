@@ -24,6 +24,11 @@ class Reading:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
 
+    @property
+    def is_tidy(self) -> bool:
+        """Whether every row is data, by the nature of the format: none is a total or a note."""
+        return self.format in ("parquet", "frame")
+
 
 @dataclass(frozen=True)
 class Column:

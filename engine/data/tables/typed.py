@@ -1,10 +1,12 @@
-"""Parquet files and DataFrames, whose columns come with names and types."""
+"""Parquet files, DataFrames and arrays, whose columns come with types."""
 
 import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -23,14 +25,28 @@ def read_frame(frame: pd.DataFrame) -> Grid:
         " ".join(map(spelled, name)).strip() if isinstance(name, tuple) else spelled(name)
         for name in frame.columns
     ]
-    kept = frame.copy()
-    return Grid(header, lambda: in_blocks(kept), Reading("frame"))
+    return Grid(header, partial(in_blocks, frame.copy()), Reading("frame"))
+
+
+def read_array(array: np.ndarray) -> Grid:
+    """A table without a header, unless the array's fields have names. A vector is one column."""
+    if array.ndim not in ((1,) if array.dtype.names else (1, 2)):
+        raise InputError("not_a_table", shape=str(array.shape))
+    kinds = [array.dtype[name] for name in array.dtype.names or ()] or [array.dtype]
+    if nested := [kind for kind in kinds if kind.kind == "V"]:
+        raise InputError("table_nested_array", kind=str(nested[0]))
+    grid = read_frame(pd.DataFrame(array))
+    if array.dtype.names:
+        return grid
+    # Named, so that an empty column keeps its place.
+    header = [f"column {at + 1}" for at in range(len(grid.header))]
+    return Grid(header, grid.blocks, Reading("frame", header_row=0))
 
 
 def read_parquet(data: bytes, wanted: Reading) -> Grid:
     import pyarrow.parquet as pq
 
-    pa.array(pd.PeriodIndex([], freq="D"))  # teaches Arrow pandas' types: else a month is a number
+    _teach_pandas_types()
     with _refusing_damage():
         about = pq.read_metadata(pa.BufferReader(data))
         limits.check_shape(about.num_rows, about.num_columns)
@@ -43,21 +59,29 @@ def read_parquet(data: bytes, wanted: Reading) -> Grid:
         order = sorted(range(len(names)), key=lambda at: names[at] not in index)
         leaves = [about.schema.column(at).path for at in range(about.num_columns)]
 
-    def blocks() -> Iterator[pd.DataFrame]:
-        size = 0
-        with _refusing_damage():
-            # Text is stored once however often it repeats: measure it before it is spread out.
-            file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=leaves, pre_buffer=False)
-            for batch in file.iter_batches(BLOCK_CELLS // (len(leaves) + 1), use_threads=False):
-                batch.validate(full=True)
-                table = _flat(pa.Table.from_batches([batch]))
-                size += sum(_spread_size(part) for column in table for part in column.chunks)
-                _check_unpacked(size)
-                yield pd.DataFrame({at: _plain(table.column(at)) for at in order})
+    header = [re.sub(r"^__index_level_\d+__$", "index", names[at]) for at in order]
+    return Grid(header, partial(_parquet_blocks, data, leaves, order), wanted)
 
-    return Grid(
-        [re.sub(r"^__index_level_\d+__$", "index", names[at]) for at in order], blocks, wanted
-    )
+
+def _parquet_blocks(data: bytes, leaves: list[str], order: list[int]) -> Iterator[pd.DataFrame]:
+    import pyarrow.parquet as pq
+
+    _teach_pandas_types()  # a pickled Table may wake in another process
+    size = 0
+    with _refusing_damage():
+        # Text is stored once however often it repeats: measure it before it is spread out.
+        file = pq.ParquetFile(pa.BufferReader(data), read_dictionary=leaves, pre_buffer=False)
+        for batch in file.iter_batches(BLOCK_CELLS // (len(leaves) + 1), use_threads=False):
+            batch.validate(full=True)
+            table = _flat(pa.Table.from_batches([batch]))
+            size += sum(_spread_size(part) for column in table for part in column.chunks)
+            _check_unpacked(size)
+            yield pd.DataFrame({at: _plain(table.column(at)) for at in order})
+
+
+def _teach_pandas_types() -> None:
+    """Until Arrow has converted one of them, it reads a month as a number."""
+    pa.array(pd.PeriodIndex([], freq="D"))
 
 
 @contextmanager

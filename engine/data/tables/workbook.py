@@ -1,6 +1,7 @@
 """A workbook's table: which sheet holds it, and its cells as a grid."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -49,7 +50,7 @@ def _read(book: Book, wanted: Reading) -> Grid:
         blocks.append(pd.DataFrame(dict(enumerate(map(_column, zip(*block, strict=True))))))
     return Grid(
         layout.names,
-        lambda: iter(blocks),
+        partial(iter, blocks),
         replace(wanted, header_row=layout.header_row, sheet=name, sheets=book.names),
         layout.first_row,
         notices + layout.notices,
