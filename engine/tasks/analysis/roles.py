@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cached_property
+from statistics import NormalDist
 
 import numpy as np
 
@@ -32,6 +33,12 @@ _CATEGORY = re.compile(
 )
 _RESULT = re.compile(r"^(probability \d+|log density)( new| \d+)?$")
 _COUNT = re.compile(r"^(n|count|counts|freq|frequency|频数|人数|个数|次数)$")
+_QUANTITY = re.compile(
+    r"\b(bytes?|bits|octets|bps|hz|usd|eur|gbp|cny|rmb|jpy)\b|字节|[(（ ]元"
+    r"|\b(size|memory|mem|ram|heap|rss|disk|space|free|used|available|usage|capacity|traffic|count"
+    r"|total|amount|balance|revenue|sales|turnover|income|profit|cost|price|assets|cap|volume|gdp"
+    r"|population|distance|duration|latency|frequency)$|(额|量|收入|市值|资产|人口|内存|大小)$"
+)
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])|[\W_]+")
 
 
@@ -55,6 +62,20 @@ class _Evidence:
         step = np.median(steps) if len(steps) else 0
         return float(np.isclose(steps, step, rtol=1e-6, atol=0).mean()) if step else 0.0
 
+    @property
+    def serial_dates(self) -> bool:
+        values = self.distinct
+        return any(low <= values[0] and values[-1] <= high for low, high in _SERIAL_DATES)
+
+    @property
+    def bell_shaped(self) -> bool:
+        """As measurements often are. Numbers that are handed out lie evenly, or in blocks."""
+        if len(self.values) < 100:  # on fewer, an even spread can look like a bell
+            return False
+        shares = np.linspace(0.005, 0.995, 100)
+        bell = [NormalDist().inv_cdf(share) for share in shares]
+        return bool(np.corrcoef(np.quantile(self.values, shares), bell)[0, 1] > 0.993)
+
     def named(self, pattern: re.Pattern[str]) -> bool:
         return self.whole and pattern.search(self.words) is not None
 
@@ -70,8 +91,7 @@ def _is_date(column: _Evidence) -> bool:
         return bool(((values - 1) % 100 < 12).all()) or column.named(_DATE)
     if column.within(19000101, 21001231):
         return bool((values % 100 <= 31).all() and (values // 100 % 100 <= 12).all())
-    serial = any(low <= values[0] and values[-1] <= high for low, high in _SERIAL_DATES)
-    if serial and (_DATE.search(column.words) or _MOMENT.search(column.words)):
+    if column.serial_dates and (_DATE.search(column.words) or _MOMENT.search(column.words)):
         return True
     return column.named(_DATE)
 
@@ -84,8 +104,12 @@ def _is_identifier(column: _Evidence) -> bool:
         return True
     if not (column.whole and len(values) == count >= 20):
         return False
-    shuffled_counter = values[-1] - values[0] < 1.5 * count
-    return bool(shuffled_counter or (values[0] >= 1e9 and values[-1] < 2 * values[0]))
+    if values[-1] - values[0] < 1.5 * count:  # a shuffled counter
+        return True
+    # Phone numbers and timestamps are long and never repeat, but so is a count of bytes.
+    if values[0] < 1e9 or values[-1] >= 2 * values[0] or column.named(_QUANTITY):
+        return False
+    return column.serial_dates or not column.bell_shaped
 
 
 def _is_category(column: _Evidence) -> bool:
