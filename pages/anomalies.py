@@ -37,7 +37,8 @@ with st.sidebar:
         )
     )
 
-feedback.show_notices(findings.notices if uploaded else fit.notices)
+# Each table's preview has shown what reading it found.
+feedback.show_notices(findings.own_notices if uploaded else fit.notices)
 anomalies.boundaries(job, findings, plane, rate)
 if len(plane) < len(findings.pairing.columns):
     st.caption(md("anomalies.more_columns", columns=len(findings.pairing.columns)))

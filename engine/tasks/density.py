@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..compute.memory import as_rows
+from ..compute.memory import as_rows, as_weights
 from ..compute.profile import profile_of
 from ..data.datasets import Dataset, custom
 from ..em.fitting import fit
@@ -81,16 +81,18 @@ def table_dataset(table: "Table") -> Dataset:
     return replace(dataset, view=(0, 0) if alone else (0, 1))
 
 
-def split(rows: ArrayLike, seed: int = 0, weights: Vector | None = None) -> Split:
+def split(rows: ArrayLike, seed: int = 0, weights: ArrayLike | None = None) -> Split:
     """Hold out 30% of the complete rows, or of MOST_ROWS of them. Whole weights are counts."""
     given, notices = as_rows(rows), []
     counts = (~np.isnan(given).any(axis=1)).astype(np.int64)
     if not counts.all():
         notices.append(Notice("density_incomplete", rows=int((counts == 0).sum())))
-    if weights is not None and (weights % 1 == 0).all() and weights.sum() < 1e15:
-        counts *= weights.astype(np.int64)
-    elif weights is not None:
-        notices.append(Notice("density_unweighted"))
+    if weights is not None:
+        weights = as_weights(weights, len(given))
+        if (weights % 1 == 0).all() and weights.sum() < 1e15:
+            counts *= weights.astype(np.int64)
+        else:
+            notices.append(Notice("density_unweighted"))
     if (total := int(counts.sum())) < _LEAST_ROWS:
         raise InputError("density_too_few_rows", rows=total, least=_LEAST_ROWS)
     if total > MOST_ROWS:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,3 +138,97 @@ def test_refusals(notes, change, code):
     with pytest.raises(engine.InputError) as refusal:
         detect(change(notes[0]), notes[1])
     assert refusal.value.code == code and str(refusal.value)
+
+
+def pair(normal, new):
+    return anomalies.pair(engine.read_table(normal), engine.read_table(new))
+
+
+def test_unread_cells_are_told_with_their_table(notes):
+    normal, new = (frame.astype({"x": object}) for frame in notes)
+    normal.loc[0, "x"], new.loc[:1, "x"] = "oops", [">100", np.inf]
+    assert [(each.code, each.values.get("count")) for each in detect(normal, new).notices[:4]] == [
+        ("anomaly_reading_normal", None),
+        ("table_unparsed", 1),
+        ("anomaly_reading_new", None),
+        ("table_unparsed", 2),
+    ]
+
+
+SPELLINGS = [(0, 1), (False, True), ("no", "yes"), ("normal", "attack"), ("正常", "异常")]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        *(("label", SPELLINGS[at - 1], each) for at, each in enumerate(SPELLINGS)),
+        ("label", ("normal", "attack"), (0, 1)),
+        ("label", (0, 1), (1, -1)),
+        ("label", ("fine", "broken"), (0, 1)),
+        ("is_normal", (1, 0), (True, False)),
+        ("is_normal", ("normal", "attack"), (1, 0)),
+    ],
+)
+def test_each_table_spells_its_labels_in_its_own_way(notes, name, before, after):
+    rows = notes[0][:20]
+    for left_out, odd in ((0, 5), (3, 5), (0, 0)):
+        if after == (1, -1) and not odd:
+            continue  # a lone 1 after 0 is an anomaly
+        normal = rows.assign(**{name: [before[n < left_out] for n in range(20)]})
+        found = pair(normal, rows.assign(**{name: [after[n < odd] for n in range(20)]}))
+        assert found.truth.tolist() == [n < odd for n in range(20)]
+        assert len(found.normal) == 20 - left_out
+
+
+@pytest.mark.parametrize(("usual", "odd"), [(0, True), ("normal", 1), (1, 0), ("a", "b")])
+def test_a_new_table_may_hold_only_anomalies(notes, usual, odd):
+    assert pair(notes[0].assign(label=usual), notes[0].assign(label=odd)).truth.all()
+
+
+def test_long_numbers_are_measurements_by_their_name_or_their_shape():
+    rng = np.random.default_rng(0)
+    prefixes = rng.choice([135, 138, 139, 150, 186], 500)
+    columns = {
+        "free_bytes": rng.uniform(7e9, 9e9, 500),
+        "sensor": rng.normal(8e9, 1e8, 500),
+        "ticket": rng.uniform(7e9, 9e9, 500),
+        "sales contact": prefixes * 1e8 + rng.uniform(0, 1e8, 500),
+        "seen": rng.normal(1.7e9, 1e7, 500),
+    }
+    normal = pd.DataFrame(columns).round()
+    found = anomalies.detect(normal, normal[:1].assign(free_bytes=1000), n_components=1)
+    assert found.pairing.columns == ("free_bytes", "sensor")
+    assert found.flagged()["oddest_column"].tolist() == ["free_bytes"]
+
+
+def test_a_detector_finds_columns_by_name(clean, notes):
+    rows = notes[1][["x", "y"]]
+    for detector in (anomalies.train(notes[0], 2), clean.detector):
+        expected = detector.score(rows.to_numpy())
+        shuffled = notes[1][["label", "y", "x"]].rename(columns=str.upper)
+        for same in (shuffled, pd.DataFrame(rows.to_numpy())):
+            np.testing.assert_array_equal(detector.score(same), expected)
+
+
+@pytest.mark.parametrize(
+    ("call", "code"),
+    [
+        (lambda it: it.detector.score(pd.DataFrame({"x": [1], "z": 2})), "anomaly_missing_columns"),
+        (lambda it: it.detector.score([[1]], "distance"), "wrong_shape"),
+        (lambda it: it.detector.score([[1, 2]], "Density"), "unknown_choice"),
+        (lambda it: it.flags(method="Density"), "unknown_choice"),
+    ],
+)
+def test_misuse(clean, call, code):
+    with pytest.raises(engine.InputError) as refusal:
+        call(clean)
+    assert refusal.value.code == code and str(refusal.value)
+
+
+def test_arrays_serve_as_tables_and_results_can_be_pickled(clean, notes):
+    normal, new = (frame[["x", "y"]].to_numpy() for frame in notes)
+    found = pickle.loads(pickle.dumps(anomalies.detect(normal, new, n_components=2)))
+    np.testing.assert_array_equal(found.flags(), clean.flags())
+    analysis = engine.analyze(normal, None, 2, "diag")
+    assert analysis.columns == ["column 1", "column 2"]
+    assert pickle.loads(pickle.dumps(analysis)).to_csv() == analysis.to_csv()

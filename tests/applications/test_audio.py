@@ -84,6 +84,7 @@ def test_paths_and_names_of_any_kind(tmp_path, enrolled, unheard):
     recognizer = engine.SpeakerRecognizer().fit(map(str, paths), np.arange(4))
     assert recognizer.predict([io.BytesIO(saved(unheard[2]))]) == [2]
     assert recognizer.predict(paths[1]) == [1]
+    assert recognizer.predict(bytearray(saved(unheard[3]))) == [3]
 
 
 HUM = np.sin(2 * np.pi * 100 * np.arange(16_000) / audio.RATE) / 9
@@ -106,6 +107,9 @@ REFUSED = {
     "text": (b"a,b\n1,2\n", "audio_unreadable"),
     "empty": (b"", "audio_unreadable"),
     "missing": ("no such file.wav", "audio_not_found"),
+    "bare samples": (HUM, "audio_bad_source"),
+    "samples and rate": ((HUM, 8000), "audio_bad_source"),
+    "open as text": (io.StringIO("RIFF"), "audio_bad_source"),
 }
 
 
@@ -118,6 +122,7 @@ def test_refusals(recognizer, case):
 def test_misuse(enrolled):
     assert code_of(engine.SpeakerRecognizer().fit, enrolled, NAMES[:2]) == "speakers_unmatched"
     assert code_of(engine.SpeakerRecognizer().predict, enrolled) == "speakers_not_enrolled"
+    assert code_of(engine.SpeakerRecognizer().fit, HUM, ["Ann"]) == "audio_bad_source"
 
 
 def test_noise_degrades_the_trial(enrolled):

@@ -64,8 +64,9 @@ def test_the_split_shares_no_row_and_says_what_it_left_out():
     assert [notice.code for notice in data.notices] == ["density_incomplete", "density_sampled"]
 
 
-def test_whole_weights_are_counts():
-    data = density.split([[1.0], [2.0], [3.0]], weights=np.array([30.0, 0, 10]))
+@pytest.mark.parametrize("kind", [np.array, list])
+def test_whole_weights_are_counts(kind):
+    data = density.split([[1.0], [2.0], [3.0]], weights=kind([30.0, 0, 10]))
     assert sorted(np.append(data.training, data.held_out)) == [1] * 30 + [3] * 10
 
 
@@ -74,3 +75,10 @@ def test_refusals(rows, code):
     with pytest.raises(engine.InputError) as refusal:
         density.split(np.ones((rows, 2)))
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("weights", [[30, 10], [30, -1, 10], [30, np.nan, 10], "abc"])
+def test_bad_weights_are_refused(weights):
+    with pytest.raises(engine.InputError) as refusal:
+        density.split([[1.0], [2.0], [3.0]], weights=weights)
+    assert refusal.value.code == "bad_weights"

@@ -47,6 +47,15 @@ def test_anomalies_at_the_extremes(values):
     assert len(charts(app)) == 5 and not app.error
 
 
+def test_anomalies_tell_of_an_unread_cell_once():
+    app = open_page("anomalies", example="upload", k=1)
+    normal = "x\n" + "".join(f"{n * 7 % 11}\n" for n in range(30))
+    for at, text in enumerate((normal, normal + ">100\n")):
+        run(app.file_uploader[at].set_value(("rows.csv", text.encode(), "text/csv")))
+    said = " ".join(each.value for each in (*app.info, *app.warning))
+    assert said.count("count as missing") == said.count("get no score") == 1
+
+
 def test_voices_name_the_clip():
     assert "Best match: Synth alto" in text_of(open_page("voices", clip="alto"))
 

@@ -51,7 +51,7 @@ class Clip:
         return file.getvalue()
 
 
-Sound = str | os.PathLike[str] | bytes | IO[bytes] | Clip
+Sound = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | Clip
 
 
 def read_clip(sound: Sound, name: str | None = None) -> Clip:
@@ -67,7 +67,11 @@ def read_clip(sound: Sound, name: str | None = None) -> Clip:
         with file:
             return _decode(file, name)
     name = name or Path(str(getattr(sound, "name", "audio"))).name
-    return _decode(io.BytesIO(sound) if isinstance(sound, bytes) else sound, name)
+    if isinstance(sound, bytes | bytearray | memoryview):
+        return _decode(io.BytesIO(sound), name)
+    if not hasattr(sound, "read") or isinstance(sound, io.TextIOBase):
+        raise InputError("audio_bad_source", kind=type(sound).__name__)
+    return _decode(sound, name)
 
 
 def _decode(source: IO[bytes], name: str) -> Clip:

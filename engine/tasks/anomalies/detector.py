@@ -16,6 +16,7 @@ from ...model.mixture import Mixture
 from ...model.notices import InputError
 from ..selection import select_model
 from . import scores
+from .names import in_order, names_of
 
 LEAST_ROWS = 10
 MOST_COMPONENTS = 8  # that BIC chooses among
@@ -31,14 +32,23 @@ class Detector:
     centres: Matrix  # of K-means on the columns divided by `scale`, for comparison
     scale: Vector
     normal_scores: dict[str, Vector]  # of the training rows, by method
+    columns: tuple[str, ...] = ()  # their names, if the training rows had any
 
     @property
     def mixture(self) -> Mixture:
         return self.fit.mixture
 
     def score(self, rows: ArrayLike, method: str = "density") -> Vector:
-        """Lower is more unusual. The methods are those of METHODS."""
-        given = as_rows(rows)
+        """Lower is more unusual. The methods are those of METHODS.
+
+        A DataFrame's columns are found by name, and an array's by position.
+        """
+        _check_method(method)
+        given = as_rows(in_order(rows, self.columns))
+        if given.shape != (expected := (len(given), self.mixture.n_columns)):
+            raise InputError(
+                "wrong_shape", name="rows", expected=str(expected), shape=str(given.shape)
+            )
         return {
             "density": lambda: scores.log_density(self.mixture, given),
             "distance": lambda: scores.nearness(self.centres, self.scale, given),
@@ -47,9 +57,15 @@ class Detector:
 
     def threshold(self, rate: float = 0.05, method: str = "density") -> float:
         """The score that this share of new normal rows is expected to fall below."""
+        _check_method(method)
         if not 0 < rate < 1:
             raise InputError("anomaly_rate", rate=rate)
         return float(np.quantile(self.normal_scores[method], rate, method="weibull"))
+
+
+def _check_method(method: str) -> None:
+    if method not in METHODS:
+        raise InputError("unknown_choice", name="method", value=method, choices=METHODS)
 
 
 def train(
@@ -76,7 +92,7 @@ def train(
     scale = np.where(spread > 0, spread, 1.0)
     complete = impute(found.mixture, normal) / scale
     centres = kmeans(complete, found.mixture.n_components, seed=seed, n_init=3, tol=1e-6).centres
-    detector = Detector(found, centres, scale, {})
+    detector = Detector(found, centres, scale, {}, names_of(rows))
     normal_scores = {"density": _out_of_fold(found, normal, within(progress, 0.8, 1))}
     normal_scores |= {method: detector.score(normal, method) for method in METHODS[1:]}
     return replace(detector, normal_scores=normal_scores)

@@ -1,7 +1,7 @@
 """From two tables to flagged rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,11 +36,16 @@ class Findings:
     scores: dict[str, Vector]  # by method; NaN for a row with no value
     curves: dict[str, Curves]  # by method; empty without labels of both kinds
     oddest: NDArray[np.object_]  # each row's most surprising column, by name
-    notices: tuple[Notice, ...]
+    table_notices: tuple[Notice, ...]  # from reading the two tables, each table's under a heading
+    own_notices: tuple[Notice, ...]
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        return self.table_notices + self.own_notices
 
     def flags(self, rate: float = 0.05, method: str = "density") -> NDArray[np.bool_]:
         """The new rows below the score that `rate` of normal rows fall below."""
-        return self.scores[method] < self.detector.threshold(rate, method)
+        return self.detector.threshold(rate, method) > self.scores[method]
 
     def outcome(self, rate: float = 0.05, method: str = "density") -> Outcome | None:
         if (truth := self.pairing.truth) is None:
@@ -87,6 +92,8 @@ def detect(
     tables = [each if isinstance(each, Table) else read_table(each) for each in (normal, new)]
     pairing = pair(tables[0], tables[1], columns, label)
     detector = train(pairing.normal, n_components, seed, progress)
+    if tables[1].reading.header_row != 0:
+        detector = replace(detector, columns=pairing.columns)
     scores = {method: detector.score(pairing.new, method) for method in METHODS}
     oddest = np.array(pairing.columns, dtype=object)[oddest_columns(detector.mixture, pairing.new)]
     for name, departs in pairing.departures.items():
@@ -103,4 +110,16 @@ def detect(
             judged = ~np.isnan(values) & ~np.isnan(pairing.truth)
             if found := curves_of(values[judged], pairing.truth[judged] == 1):
                 curves[method] = found
-    return Findings(pairing, detector, scores, curves, oddest, tuple(notices))
+    return Findings(
+        pairing, detector, scores, curves, oddest, _table_notices(*tables), tuple(notices)
+    )
+
+
+def _table_notices(normal: Table, new: Table) -> tuple[Notice, ...]:
+    headings = Notice("anomaly_reading_normal"), Notice("anomaly_reading_new")
+    return tuple(
+        notice
+        for heading, table in zip(headings, (normal, new), strict=True)
+        if table.notices
+        for notice in (heading, *table.notices)
+    )

@@ -6,23 +6,18 @@ import numpy as np
 import pandas as pd
 
 from ...model.arrays import Vector
+from .names import words_of
 
 _MOST_VALUES = 30
 _LABEL_NAME = re.compile(
     r"label|anomal|outlier|fraud|attack|abnormal|\b(target|class|truth|y)\b|标签|异常|类别"
 )
-# By priority: beside 0, a 1 is an anomaly; beside -1, it is scikit-learn's inlier.
-_NORMAL = (
-    *("normal", "ok", "benign", "inlier", "good", "legit", "nominal", "正常"),
-    *("0", "false", "no", "n", "否"),
-)
+_NORMAL_WORDS = ("normal", "ok", "benign", "inlier", "good", "legit", "nominal", "正常")
+_NO = ("0", "false", "no", "n", "否")
+_NORMAL = (*_NORMAL_WORDS, *_NO)
 _SAYS_NORMAL = re.compile(r"\b(normal|ok|inlier|healthy|valid)\b|正常")
 _YES = ("1", "true", "yes", "y", "是")
-
-
-def words_of(name: str) -> str:
-    """A column's name in lower case, with its words apart: "isAnomaly" gives "is anomaly"."""
-    return re.sub(r"[\W_]+|(?<=[a-z])(?=[A-Z])", " ", name).casefold().strip()
+_INLIER_AND_OUTLIER = {"1", "-1"}  # scikit-learn's. Beside 0, a 1 is an anomaly
 
 
 def _values(cells: pd.Series) -> pd.Series:
@@ -44,26 +39,47 @@ def looks_like_labels(name: str, new: pd.Series, normal: pd.Series | None) -> bo
     if normal is None or not normal.count():
         return named or (len(values) > 1 and not values.isdisjoint(_NORMAL))
     mostly_one = normal.value_counts(normalize=True).iloc[0] > 0.6
-    return bool(mostly_one and (named or (len(values) > 1 and not values.isdisjoint(_NORMAL[:8]))))
+    worded = len(values) > 1 and not values.isdisjoint(_NORMAL_WORDS)
+    return bool(mostly_one and (named or worded))
 
 
 def is_named_as_labels(name: str) -> bool:
     return bool(_LABEL_NAME.search(words_of(name)))
 
 
-def normal_value(name: str, new: pd.Series, normal: pd.Series | None) -> str:
-    """The label that means "normal". Every other label means an anomaly."""
+def normal_in_new(name: str, new: pd.Series, normal: pd.Series | None) -> str:
+    """The new table's label that means "normal". Every other label means an anomaly."""
+    value = _normal_value(name, new, normal)
+    return _spelling(value, name, new) or value
+
+
+def normal_in_training(name: str, new: pd.Series, normal: pd.Series) -> str:
+    """The same for the normal table, which must have normal rows, whatever it calls them."""
+    value = _normal_value(name, new, normal)
+    return _spelling(value, name, normal) or next(iter(_values(normal).mode()), value)
+
+
+def _normal_value(name: str, new: pd.Series, normal: pd.Series | None) -> str:
     trained = normal is not None and normal.count() > 0
     counts = _values(normal if trained and normal is not None else new).value_counts()
     seen = {*counts.index, *_values(new).dropna()}
     if not (trained and len(counts) == 1):
-        inverted = bool(_SAYS_NORMAL.search(words_of(name))) or seen == {"1", "-1"}
-        for word in (*_NORMAL[:8], *(_YES if inverted else _NORMAL)):
+        inverted = bool(_SAYS_NORMAL.search(words_of(name))) or seen == _INLIER_AND_OUTLIER
+        for word in (*_NORMAL_WORDS, *(_YES if inverted else _NO)):
             if word in seen:
                 return word
         if len(seen) == 1 and not (inverted or seen.isdisjoint(_YES)):
             return "0"
     return str(counts.index[0])
+
+
+def _spelling(value: str, name: str, cells: pd.Series) -> str | None:
+    """How these cells write that normal value: one table's 0 is another's False, or "normal"."""
+    seen = set(_values(cells).dropna())
+    says_normal = value not in _NO and _SAYS_NORMAL.search(words_of(name))
+    inverted = value in _YES or says_normal or seen == _INLIER_AND_OUTLIER
+    spellings = (value, *_NORMAL_WORDS, *(_YES if inverted else _NO))
+    return next((word for word in spellings if word in seen), None)
 
 
 def truth_of(cells: pd.Series, normal: str) -> Vector:

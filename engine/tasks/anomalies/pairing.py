@@ -14,6 +14,7 @@ from ...model.notices import InputError, Notice
 from ..analysis.roles import reasons_to_set_aside
 from . import labels
 from .detector import LEAST_ROWS
+from .names import counterparts, words_of
 
 AUTO = "\0auto"  # no column can have this name
 MOST_COLUMNS = 200
@@ -53,13 +54,14 @@ def pair(
     if label is not None:
         if label not in label_candidates(new):
             raise InputError("anomaly_bad_label", column=label)
-        value = labels.normal_value(label, new.frame[label], known.get(label))
+        value = labels.normal_in_new(label, new.frame[label], known.get(label))
         truth = labels.truth_of(new.frame[label], value)
         notices.append(Notice("anomaly_labels", column=label, normal=value))
     # The normal table may be the only one with labels.
     if marked := label if label in known else _find_labels(known, known, named=True):
-        value = labels.normal_value(marked, new.frame.get(marked, known[marked]), known[marked])
-        if (odd := labels.truth_of(known[marked], value) == 1).any():
+        cells = known[marked]
+        value = labels.normal_in_training(marked, new.frame.get(marked, cells), cells)
+        if (odd := labels.truth_of(cells, value) == 1).any():
             known = known[~odd]
             notices.append(Notice("anomaly_left_out", rows=int(odd.sum()), column=marked))
     if len(known) < LEAST_ROWS:
@@ -114,11 +116,8 @@ def _renamed(normal: Table, new: Table) -> tuple[pd.DataFrame, list[Notice]]:
         names = dict(zip(normal.frame, new.frame, strict=False))
         notices = [Notice("anomaly_by_position")]
     else:
-        free = {labels.words_of(name): name for name in new.frame if name not in normal.frame}
-        names = {
-            name: name if name in new.frame else free.pop(labels.words_of(name), name)
-            for name in normal.frame
-        }
+        own = list(normal.frame)
+        names = dict(zip(own, counterparts(own, list(new.frame)), strict=True))
         notices = []
     units = {column.name: column.unit for column in new.columns}
     for column in normal.columns:
@@ -156,4 +155,4 @@ def _is_clock(name: str, before: Vector, after: Vector) -> bool:
     if not (way and (np.diff(before) * way >= 0).all()):
         return False
     runs_on = len(after) > 2 and (np.diff(np.append(before[-1], after)) * way > 0).all()
-    return bool(runs_on or _CLOCK_NAME.search(labels.words_of(name)))
+    return bool(runs_on or _CLOCK_NAME.search(words_of(name)))

@@ -1,6 +1,5 @@
 """Enrolling speakers, and naming the one whose mixture finds a clip likeliest."""
 
-import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -125,5 +124,7 @@ def by_speaker(paths: Iterable[Sound], names: Iterable[Hashable]) -> dict[Any, l
 
 
 def _as_sounds(paths: Any) -> list[Sound]:
-    single = isinstance(paths, str | os.PathLike | bytes | Clip) or hasattr(paths, "read")
-    return [paths] if single else list(paths)
+    """Whatever is no collection of sounds counts as one, for `read_clip` to read or refuse."""
+    whole = isinstance(paths, str | bytes | bytearray | memoryview) or hasattr(paths, "read")
+    samples = isinstance(paths, np.ndarray) and np.issubdtype(paths.dtype, np.number)
+    return [paths] if whole or samples or not np.iterable(paths) else list(paths)
