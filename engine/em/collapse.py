@@ -14,8 +14,10 @@ from .families import Family
 from .steps import Problem
 
 _FAR = 9.0  # standard deviations beyond an ordinary row, at which a few rows are their own group
-_NEAR_FLOOR = 4.0
+_NEAR_FLOOR = 2.0  # a real group whose deviation is one rounding step has three times the floor
 _MUCH_WIDER = 25.0
+# Clipping a component this many deviations out heaps up under a hundredth of its rows.
+_TAIL, _MORE_THAN_A_TAIL = 2.75, 0.1
 _GLIMPSED_ROWS = 2000
 
 
@@ -85,7 +87,10 @@ def _distances_to(mixture: Mixture, k: int) -> Vector:
 
 
 def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
-    """Whether a suspect is as thin as the floor, inside a component that is far wider that way."""
+    """Whether a suspect is as thin as the floor, inside a component that is far wider that way.
+
+    One that lies in the tails of all others, and is too large for those tails, is a real group.
+    """
     inside = len(floor) + 3 * math.sqrt(2 * len(floor)) + 5  # about the 99.9% point of χ²
     if mixture.covariances.ndim == 2:
         widths = mixture.covariances / floor
@@ -97,9 +102,17 @@ def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
     may_be_thin = own.min(axis=1) < _NEAR_FLOOR + 1e-14 * own.max(axis=1)
     for at in np.flatnonzero(may_be_thin).tolist():
         k = int(suspects[at])
+        gaps = (mixture.means - mixture.means[k]) / np.sqrt(floor)
         if mixture.covariances.ndim == 3:
             widths = (whitened @ directions[at] * directions[at]).sum(axis=1)
-        wider = ((widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])).any(axis=1)
-        if wider.any() and (_distances_to(mixture, k)[wider] < inside).any():
+            gaps = gaps @ directions[at]
+        wider = (widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])
+        if not wider.any():
+            continue
+        distances = _distances_to(mixture, k)
+        if distances.min() > _TAIL**2:
+            large = mixture.weights[k] > _MORE_THAN_A_TAIL * mixture.weights[:, None]
+            wider &= ~(large & (gaps**2 > _TAIL**2 * widths))
+        if (distances[wider.any(axis=1)] < inside).any():
             return True
     return False

@@ -221,3 +221,23 @@ def test_a_huge_stand_in_for_a_missing_cell_gets_a_fit(sentinel, family):
         found = engine.fit(rows, engine.Recipe(4, covariance_type=family, seed=seed))
         assert np.isfinite(found.log_likelihood)
         np.linalg.cholesky(found.mixture.matrices)
+
+
+@pytest.mark.parametrize(
+    ("deviation", "columns", "gap"), [(1, 5, 12), (0.4, 5, 12), (0.4, 1, 12), (1, 3, 0)]
+)
+def test_a_tight_group_of_whole_numbers_beside_a_long_one_is_no_spike(deviation, columns, gap):
+    truth = np.repeat([0, 1], 300)
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        rows = rng.normal(size=(600, columns)) * np.where(truth, 1, deviation)[:, None]
+        rows[300:] += gap + (3.5 if gap else 8) * rng.normal(size=(300, 1))
+        best = select_model(rows.round(), range(1, 4), ["full"]).best
+        assert best.n_components == 2 and not best.notices_
+        assert engine.adjusted_rand_index(truth, best.predict(rows.round())) > 0.5
+
+
+@pytest.mark.parametrize("cut", [-20, -10, 0])
+def test_whole_numbers_heaped_by_clipping_are_no_group(cut):
+    rows = np.maximum(10 * np.random.default_rng(0).normal(size=(600, 1)), cut).round()
+    assert select_model(rows, range(1, 5), ["full"]).best.n_components == 1
