@@ -11,6 +11,14 @@ import engine
 from . import fit_large
 from .output import printable, write
 
+_CSV = (".csv", ".txt", "")
+_ROW_FORMATS = dict.fromkeys(_CSV, "to_csv") | {
+    ".xlsx": "to_xlsx",
+    ".parquet": "to_parquet",
+    ".npy": "to_npy",
+}
+_PROFILE_FORMATS = dict.fromkeys(_CSV, "write_csv") | {".xlsx": "write_xlsx"}
+
 
 def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
@@ -48,8 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print the result as JSON")
-    add("--out", type=Path, metavar="FILE", help="the rows with their segments, as .csv or .xlsx")
-    add("--profiles", type=Path, metavar="FILE", help="the segments' profiles, as CSV")
+    add("--out", type=Path, metavar="FILE", help="the labelled rows: .csv, .xlsx or .parquet")
+    add("--profiles", type=Path, metavar="FILE", help="the segments' profiles: .csv or .xlsx")
     add("--report", type=Path, metavar="FILE", help="a self-contained HTML report")
     add("--script", type=Path, metavar="FILE", help="a Python script that repeats the fit")
     add("--model", type=Path, metavar="FILE", help="the model as JSON, for --score")
@@ -64,9 +72,9 @@ def run(args: argparse.Namespace) -> int:
         _refuse_overwriting(args)
         if not args.score and fit_large.wanted(args):
             return fit_large.run(args)
-        options = ("encoding", "separator", "decimal", "header_row", "sheet")
-        table = engine.read_table(args.file, **{name: getattr(args, name) for name in options})
-        (_score if args.score else _analyze)(table, args)
+        _check_format(args.out, _ROW_FORMATS)
+        _check_format(args.profiles, _PROFILE_FORMATS)
+        (_score if args.score else _analyze)(_table(args), args)
     except engine.InputError as refusal:
         print(f"em-explorer fit: {printable(str(refusal))}", file=sys.stderr)
         return 2
@@ -76,9 +84,27 @@ def run(args: argparse.Namespace) -> int:
 def _refuse_overwriting(args: argparse.Namespace) -> None:
     taken = {path.resolve() for path in (args.file, args.score) if path}
     for path in filter(None, (args.out, args.profiles, args.report, args.script, args.model)):
-        if path.resolve() in taken:
+        # Where letter case does not count, two spellings can be one file.
+        is_alias = path.is_file() and any(each.exists() and path.samefile(each) for each in taken)
+        if is_alias or path.resolve() in taken:
             raise engine.InputError("analysis_would_overwrite", name=str(path))
+        if path.resolve().is_relative_to(args.file.resolve()):
+            raise engine.InputError("scale_overwrites_input", name=path.name)
         taken.add(path.resolve())
+
+
+def _check_format(path: Path | None, formats: dict[str, str]) -> None:
+    if path and path.suffix.lower() not in formats:
+        raise engine.InputError(
+            "analysis_output_format", name=path.name, choices=[*filter(None, formats)]
+        )
+
+
+def _table(args: argparse.Namespace) -> "engine.tables.Table":
+    if args.file.suffix.lower() == ".npy":
+        return engine.read_table(engine.scale.npy_rows(args.file))
+    options = ("encoding", "separator", "decimal", "header_row", "sheet")
+    return engine.read_table(args.file, **{name: getattr(args, name) for name in options})
 
 
 def _analyze(table: "engine.tables.Table", args: argparse.Namespace) -> None:
@@ -115,7 +141,9 @@ def _analyze(table: "engine.tables.Table", args: argparse.Namespace) -> None:
         parts += [_text(wording.stability_table(result, stability))] if stability else []
         _print_text(result, parts)
     _write_rows(result, args.out)
-    write(args.profiles, lambda: engine.tables.write_csv(result.profiles))
+    if args.profiles:
+        writer = getattr(engine.tables, _PROFILE_FORMATS[args.profiles.suffix.lower()])
+        write(args.profiles, lambda: writer(result.profiles))
     write(args.report, lambda: analysis.report(result, stability).encode())
     write(args.script, lambda: analysis.script(result).encode())
     write(args.model, lambda: analysis.model_json(result.model).encode())
@@ -153,4 +181,5 @@ def _print_json(scored: "engine.analysis.Scored", **more: Any) -> None:
 
 
 def _write_rows(scored: "engine.analysis.Scored", path: Path | None) -> None:
-    write(path, scored.to_xlsx if path and path.suffix.lower() == ".xlsx" else scored.to_csv)
+    if path:
+        write(path, getattr(scored, _ROW_FORMATS[path.suffix.lower()]))

@@ -82,6 +82,7 @@ def _settings(args: argparse.Namespace) -> Any:
         covariance_types=args.covariance and tuple(args.covariance),
         criterion=args.criterion,
         weights=args.weights,
+        count_repeats=args.count_repeats,
         seed=args.seed,
     )
 

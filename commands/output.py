@@ -17,7 +17,8 @@ def printable(text: str) -> str:
 def write(path: Path | None, content: Callable[[], bytes]) -> None:
     try:
         if path:
-            path.write_bytes(content())
+            with engine.replacing(path) as draft:
+                draft.write_bytes(content())
     except OSError as error:
         reason = error.strerror or type(error).__name__
         raise engine.InputError("analysis_cannot_write", name=str(path), reason=reason) from error

@@ -7,6 +7,7 @@ from .data import audio as audio
 from .data import datasets as datasets
 from .data import images as images
 from .data import tables as tables
+from .data.replacing import replacing as replacing
 from .data.tables import read_table as read_table
 from .em import steps as steps
 from .em.bound import expected_log_joint as expected_log_joint

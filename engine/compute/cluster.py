@@ -34,7 +34,7 @@ _BLOCKS_AT_ONCE = 8  # that one task needs in memory, or whose verdicts the clie
 
 def open_dask(rows: Any, weights: Any = None, device: str = "auto") -> "DaskSource":
     """A source for a Dask array or DataFrame, cut again where every source cuts its rows."""
-    rows = _sized(rows)
+    names, rows = getattr(rows, "columns", None), _sized(rows)
     weights = None if weights is None else _sized(weights)
     check_layout(rows, weights)
     rows = rows.rechunk((block_rows(rows.shape[1]), -1), method="tasks")
@@ -49,7 +49,9 @@ def open_dask(rows: Any, weights: Any = None, device: str = "auto") -> "DaskSour
             for chunk, share, start in zip(chunks, shares, bounds[:-1].tolist(), strict=True)
         ]
     )
-    return DaskSource(blocks, bounds, rows.shape[1], weights is not None, device)
+    source = DaskSource(blocks, bounds, rows.shape[1], weights is not None, device)
+    source.column_names = None if names is None else tuple(map(str, names))
+    return source
 
 
 def _sized(values: Any) -> Any:

@@ -86,6 +86,11 @@ def file_shape(path: Path) -> tuple[int, int]:
         return sum(size for size, _ in file.pieces(names)), len(names)
 
 
+def npy_rows(path: Path) -> Any:
+    with _reading(path):
+        return NpyFile(_format_of(path).path).array()
+
+
 def file_excerpt(path: Path) -> Any:
     """A DataFrame of number columns from all over a Parquet data set, or None if there is none."""
     import pandas as pd

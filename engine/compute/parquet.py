@@ -32,15 +32,9 @@ class ParquetFiles:
         return pyarrow.dataset.dataset(self.path, format="parquet")
 
     def number_columns(self) -> list[str]:
-        """Those that hold numbers, but for the index that pandas or Dask saved with them."""
-        from pyarrow import types
-
-        schema = self.dataset().schema
-        index = (schema.pandas_metadata or {}).get("index_columns", [])
-        kinds = (types.is_floating, types.is_integer, types.is_decimal)
-        # A type that Arrow has not been taught, such as pandas' month, shows as what stores it.
-        plain = (f for f in schema if b"ARROW:extension:name" not in (f.metadata or {}))
-        return [f.name for f in plain if f.name not in index and any(k(f.type) for k in kinds)]
+        """Those that hold numbers in any file: in one that has only nulls, they have no type."""
+        schemas = (opened.schema_arrow for _, opened in self._files(()))
+        return list(dict.fromkeys(name for schema in schemas for name in _number_fields(schema)))
 
     def _opened(self, file: str, names: Sequence[str]) -> Any:
         import pyarrow.parquet
@@ -95,6 +89,17 @@ class ParquetFiles:
             return StreamedSource(
                 array, np.memmap(shares, np.float64, "r") if weighted else weights
             )
+
+
+def _number_fields(schema: Any) -> list[str]:
+    """All but the index that pandas or Dask saved with them."""
+    from pyarrow import types
+
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    kinds = (types.is_floating, types.is_integer, types.is_decimal)
+    # A type that Arrow has not been taught, such as pandas' month, shows as what stores it.
+    plain = (f for f in schema if b"ARROW:extension:name" not in (f.metadata or {}))
+    return [f.name for f in plain if f.name not in index and any(k(f.type) for k in kinds)]
 
 
 def _natural(file: str) -> str:

@@ -58,6 +58,11 @@ class Source(ABC):
         return None
 
     @property
+    def feature_names(self) -> tuple[str, ...] | None:
+        """The columns' names, unless they are only numbers, as an array's are."""
+        return None if all(map(str.isdecimal, self.column_names or ())) else self.column_names
+
+    @property
     def shape(self) -> tuple[int, int]:
         return self.n_rows, self.n_columns
 

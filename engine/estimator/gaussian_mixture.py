@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import copy
 import warnings
 from collections.abc import Sequence
 from numbers import Integral
@@ -120,10 +121,12 @@ class GaussianMixture(DensityMixin, BaseEstimator):
 
     def fit(self, X: Any, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         recipe, continuing = self._recipe(), self.warm_start and hasattr(self, "fit_")
-        source = self._source(X, sample_weight, reset=not continuing)
+        draft = copy.copy(self)  # so that a refusal leaves the last fit whole
+        source = draft._source(X, sample_weight, reset=not continuing)
         given = self.weights_init, self.means_init, self.precisions_init
         start = self._mixture if continuing else given_start(source, recipe, *given)
         result = fit(source, recipe, start=start)
+        self.__dict__ = draft.__dict__
         if self.verbose:
             _print_trace(result, max(1, self.verbose_interval))
         for notice in result.notices:
@@ -206,7 +209,8 @@ class GaussianMixture(DensityMixin, BaseEstimator):
     def _validated(self, X: Any, reset: bool = False) -> Any:
         try:
             if isinstance(X, Source):
-                return validate_data(self, X, reset=reset, skip_check_array=True)
+                validate_data(self, _heading(X), reset=reset, skip_check_array=True)
+                return X
             return validate_data(
                 self,
                 as_rows(X) if isinstance(X, np.ma.MaskedArray) else X,
@@ -216,7 +220,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
                 ensure_all_finite=False,
                 ensure_min_samples=2 if reset else 1,
             )
-        except ValueError as error:
+        except (ValueError, np.exceptions.DTypePromotionError) as error:
             raise InputError("bad_rows", reason=str(error)) from error
 
     def _source(self, X: Any, weights: ArrayLike | None = None, reset: bool = False) -> Source:
@@ -253,6 +257,15 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         self.n_starts_, self.n_starts_agreed_ = result.starts, result.agreed
         self.notices_, self.device_ = result.notices, result.device
         return self
+
+
+def _heading(source: Source) -> Any:
+    """What scikit-learn reads a source's width and column names from."""
+    if source.feature_names is None:
+        return source
+    import pandas as pd
+
+    return pd.DataFrame(columns=source.feature_names)
 
 
 def _print_trace(result: Fit, interval: int) -> None:

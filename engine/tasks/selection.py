@@ -130,9 +130,8 @@ def select_model(
         best = entries[0]
     if best.n_components == max(counts) > min(counts):
         notices.append(Notice("largest_k_won", k=best.n_components))
-    names = (
-        tuple(X.columns) if all(isinstance(c, str) for c in getattr(X, "columns", [0])) else None
-    )
+    is_frame = all(isinstance(name, str) for name in getattr(X, "columns", [0]))
+    names = tuple(X.columns) if is_frame else whole.feature_names
     selection = Selection(criterion, entries, fit, (), names)
     if ties := [tie.name for tie in selection.near_ties if not _same_model(tie, best)]:
         notices.append(Notice("near_ties", models=ties))

@@ -104,6 +104,10 @@ def test_the_script_repeats_the_analysis(name, request, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["again.py"])
     runpy.run_path("again.py")
     assert next(tmp_path.glob("*-segments.csv")).read_bytes() == result.to_csv()
+    Path("later.csv").write_bytes(data)
+    sys.argv.append("later.csv")
+    runpy.run_path("again.py")
+    assert Path("later-segments.csv").read_bytes() == result.to_csv()
 
 
 def test_a_saved_model_scores_a_new_file_by_column_name(customers):

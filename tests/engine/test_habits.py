@@ -95,3 +95,15 @@ def test_overlapping_wide_fits_leave_blas_as_they_found_it():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == {2}
+
+
+def test_a_refused_fit_leaves_the_last_one_whole(drawn):
+    import pandas as pd
+
+    frame = pd.DataFrame(drawn()[0]).add_prefix("x")
+    model = GaussianMixture(3, random_state=0).fit(frame)
+    labels = model.predict(frame)
+    for bad in (frame.assign(day=pd.Timestamp("2024-01-01")), frame.add_suffix("y")[:2]):
+        with pytest.raises(ValueError):
+            model.fit(bad)
+        assert_array_equal(model.predict(frame), labels)

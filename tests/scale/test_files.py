@@ -212,3 +212,60 @@ def test_ctrl_c_ends_the_command_quietly_and_leaves_the_older_labels(groups, tmp
     )
     assert out.read_bytes() == b"older"
     assert sorted(tmp_path.iterdir()) == [out, rows]
+
+
+@pytest.fixture
+def frame(groups):
+    return pd.DataFrame(groups[0], columns=list("abc"))
+
+
+def test_an_estimator_refuses_a_file_with_its_columns_in_another_order(frame, tmp_path):
+    import dask.dataframe
+
+    frame.to_parquet(first := tmp_path / "first.parquet")
+    frame[list("cab")].to_parquet(later := tmp_path / "later.parquet")
+    for model in (
+        engine.GaussianMixture(3, random_state=0).fit(first),
+        engine.GaussianMixture(3, random_state=0).fit(frame),
+        engine.select_model(first, [3], ["full"]).best,
+    ):
+        for other in (later, dask.dataframe.from_pandas(frame[list("cab")], 2)):
+            with pytest.raises(engine.InputError, match="same order"):
+                model.predict(other)
+        in_order = engine.scale.open_file(later, list("abc"))
+        assert_array_equal(model.predict(in_order), model.predict(frame))
+
+
+def test_a_column_that_is_empty_in_the_first_file_is_still_read(read, frame, tmp_path):
+    frame[:300].assign(c=None).to_parquet(tmp_path / "1.parquet")
+    frame[300:].to_parquet(tmp_path / "2.parquet")
+    frame.loc[:299, "c"] = np.nan
+    assert_array_equal(everything(read(tmp_path)), frame)
+
+
+@pytest.mark.parametrize("decimals", [0, 2])
+def test_survey_weights_do_not_count_as_rows(frame, tmp_path, capsys, decimals):
+    weights = np.random.default_rng(0).uniform(500, 5000, len(frame)).round(decimals)
+    frame.assign(w=weights).to_parquet(data := tmp_path / "rows.parquet")
+    options = ["--weights", "w", "--algorithm", "em", "--k", "2-5", "--covariance", "full"]
+    assert json.loads(command(capsys, data, "--json", *options)[1])["k"] == 3
+
+
+def test_no_output_goes_into_the_folder_that_is_read(frame, tmp_path, capsys):
+    frame.to_parquet(part := tmp_path / "1.parquet")
+    for model in (part, tmp_path / "model.json"):
+        assert command(capsys, tmp_path, "--model", model)[0] == 2
+    assert_array_equal(pd.read_parquet(tmp_path), frame)
+
+
+def test_a_variational_model_of_an_npy_scores_it_and_a_table_without_a_header(
+    frame, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    np.save("rows.npy", frame)
+    frame.to_csv("rows.csv", header=False, index=False)
+    options = ["--k", "3", "--algorithm", "variational", "--model", "m.json", "--out", "a.npy"]
+    assert command(capsys, "rows.npy", *options)[0] == 0
+    for file in ("rows.npy", "rows.csv"):
+        assert command(capsys, file, "--score", "m.json", "--out", "b.npy")[0] == 0
+        assert_array_equal(np.load("b.npy"), np.load("a.npy"))

@@ -44,7 +44,8 @@ def _placeholders(ordered: Vector) -> int:
 def _upper_fence(tail: Vector, bottom: float) -> float:
     spans = tail[:-1] - bottom
     far = np.flatnonzero((np.diff(tail) > _WILD_GAP * spans) & (spans > 0))
-    return float(tail[far[0]] + _WILD_GAP * spans[far[0]]) if len(far) else math.inf
+    last = tail[far[0] if len(far) else -1]  # with no wild cell here, a later file may have one
+    return float(last + _WILD_GAP * (last - bottom)) if last > bottom else math.inf
 
 
 def repeated_rows(rows: Matrix) -> np.ndarray:

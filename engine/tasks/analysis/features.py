@@ -1,7 +1,8 @@
 """From a table's column to the numbers that are fitted, the same way for every file."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -27,14 +28,18 @@ class Feature:
         """The column in the file's units; a date counts days since 1970, and a time hours."""
         cells = table.frame[self.name]
         if self.levels:
-            codes = cells.map({level: code for code, level in enumerate(self.levels)})
-            return codes.to_numpy(np.float64, na_value=np.nan)
+            codes = {cell: self._code(str(cell)) for cell in cells.dropna().unique()}
+            return cells.map(codes).to_numpy(np.float64, na_value=np.nan)
         kind = next(column.kind for column in table.columns if column.name == self.name)
         if kind == "date":
             return as_time(cells, self.clock_day)
         if kind != "number":
             cells = pd.to_numeric(cells, errors="coerce")
         return cells.to_numpy(np.float64, na_value=np.nan)
+
+    def _code(self, text: str) -> float:
+        level = spelled_as(text, self.levels)
+        return math.nan if level is None else self.levels.index(level)
 
     def is_wild(self, values: Vector) -> np.ndarray:
         return (values < max(self.low, -_LARGEST)) | (values > min(self.high, _LARGEST))
@@ -58,6 +63,23 @@ class Feature:
         return np.exp(np.minimum(fitted, 700)) - self.log_shift
 
 
+def spelled_as(text: str, known: Collection[str]) -> str | None:
+    """The known text that is this one or, failing that, the only one that differs just in case."""
+    alike = [each for each in known if _folded(each) == _folded(text)]
+    return text if text in known else alike[0] if len(alike) == 1 else None
+
+
+def _folded(text: str) -> str:
+    return text.strip().casefold()
+
+
+def found_in(table: Table, feature: Feature) -> Feature:
+    """The feature under this table's name for it. An array's columns are known by number."""
+    names = list(table.frame)
+    found = spelled_as(feature.name, names) or spelled_as(f"column {feature.name}", names)
+    return replace(feature, name=found or feature.name)
+
+
 def feature_of(table: Table, name: str) -> Feature:
     """How this column can be fitted, or a refusal that says why it cannot."""
     feature, cells = Feature(name), table.frame[name]
@@ -65,9 +87,12 @@ def feature_of(table: Table, name: str) -> Feature:
         return feature
     if np.count_nonzero(~np.isnan(feature.read(table))) >= 0.9 * cells.count():
         return feature
-    if cells.nunique() > 2:
+    levels = sorted(map(str, cells.dropna().unique()))
+    if len(levels) > 2:
+        levels = list({_folded(level): level for level in levels}.values())
+    if len(levels) > 2:
         raise InputError("analysis_text_column", column=name)
-    return Feature(name, tuple(sorted(map(str, cells.dropna().unique()))))
+    return Feature(name, tuple(levels))
 
 
 def log_shift(values: Vector) -> float | None:

@@ -1,5 +1,6 @@
 """A fitted model of segments, and what it says of any table that has its columns."""
 
+import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,13 +16,14 @@ from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
 from ...model.notices import InputError, Notice
-from .features import Feature, require_columns
+from .features import Feature, found_in, require_columns
 from .merging import membership, pooled
-from .preparing import row_notice
+from .preparing import row_notice, wild_notices
 
 LONGEST_NAME = 80
 _BLOCK_CELLS = 500_000
 _FOREIGN_SHARE = 0.25
+_DEVIATIONS_TO_ZERO = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,12 @@ class SegmentModel:
         """One Gaussian a segment."""
         return pooled(self.mixture, self.segments)
 
+    @cached_property
+    def _least(self) -> Vector:
+        """What stands for the logarithm of a zero, if the fitted table had none."""
+        reach = _DEVIATIONS_TO_ZERO * np.sqrt(self.mixture.variances)
+        return np.asarray((self.mixture.means - reach).min(axis=0))
+
     def renamed(self, names: Sequence[str]) -> "SegmentModel":
         if isinstance(names, str) or len(names) != self.k:
             raise InputError("analysis_wrong_names", k=self.k)
@@ -66,6 +74,9 @@ class SegmentModel:
         for at in np.split(rows, range(size, len(rows), size)):
             pairs = [(f, column[at]) for f, column in zip(self.features, columns, strict=True)]
             values = np.column_stack([f.to_fitted(cells) for f, cells in pairs])
+            for j, (feature, cells) in enumerate(pairs):
+                if feature.log_shift == 0:
+                    values[cells == 0, j] = self._least[j]
             wild = np.column_stack([f.is_wild(cells) for f, cells in pairs])
             # A row that has nothing but wild cells must be placed by them.
             wild[(wild | np.isnan(values)).all(axis=1)] = False
@@ -79,30 +90,43 @@ class SegmentModel:
     def score(self, source: Any, progress: Progress | None = None) -> "Scored":
         """Give each row of a table, or of a file, its segment. Columns are found by name."""
         table = as_table(source)
-        require_columns(table, self.columns)
+        model = replace(self, features=tuple(found_in(table, each) for each in self.features))
+        if len(set(model.columns)) < len(self.columns):  # two that differ only in case
+            model = self
+        require_columns(table, model.columns)
+        scored = model.placed(table, progress)
+        return replace(scored, notices=(*table.notices, *model._doubts(scored)))
+
+    def placed(self, table: Table, progress: Progress | None = None) -> "Scored":
+        """The verdicts alone, on a table that has the model's columns."""
         count, members = len(table.frame), membership(self.segments)
         probabilities, log_density = np.empty((count, self.k)), np.empty(count)
-        seen = np.zeros(len(self.features), bool)
         for at, values, tame in self.blocks(table):
             if progress:
                 progress(at[0] / count)
             shares = evaluate(self.mixture, tame, probabilities=True).probabilities
             assert shares is not None
-            missing = np.isnan(values)
-            seen |= ~missing.all(axis=0)
-            blank = np.where(missing.all(axis=1), np.nan, 0.0)
+            blank = np.where(np.isnan(values).all(axis=1), np.nan, 0.0)
             probabilities[at] = np.minimum(shares @ members, 1) + blank[:, None]
             log_density[at] = self.log_density(values) + blank
-        if not seen.any():
+        if np.isnan(log_density).all():
             raise InputError("analysis_nothing_to_score", columns=self.columns)
         labels = np.where(np.isnan(probabilities[:, 0]), -1, probabilities.argmax(axis=1))
-        notices = [*table.notices, *self._doubts(seen, labels, log_density)]
-        return Scored(table, self, labels, probabilities, log_density, tuple(notices))
+        return Scored(table, self, labels, probabilities, log_density, ())
 
-    def _doubts(self, seen: np.ndarray, labels: Labels, log_density: Vector) -> Iterator[Notice]:
-        if not seen.all():
-            names = [name for name, held in zip(self.columns, seen, strict=True) if not held]
-            yield Notice("analysis_unscored_columns", columns=names)
+    def _doubts(self, scored: "Scored") -> Iterator[Notice]:
+        labels, log_density, empty = scored.labels, scored.log_density, []
+        for feature in self.features:
+            values, cells = feature.read(scored.table), scored.table.frame[feature.name]
+            unusable = np.isnan(feature.to_fitted(values)) & (values != 0)
+            yield from wild_notices("analysis_wild_scored", feature, values)
+            if unusable.all():
+                empty.append(feature.name)
+            elif len(lost := np.flatnonzero(unusable & cells.notna() & ~feature.is_wild(values))):
+                shown = str(cells.iloc[lost[0]])[:LONGEST_NAME]
+                yield row_notice("analysis_unusable", lost, column=feature.name, value=shown)
+        if empty:
+            yield Notice("analysis_unscored_columns", columns=empty)
         if (labels < 0).any():
             yield row_notice("analysis_blank", np.flatnonzero(labels < 0))
         rare = float(np.mean(log_density[labels >= 0] < self.rare_log_density))
@@ -163,6 +187,14 @@ class Scored:
 
     def to_xlsx(self) -> bytes:
         return tables.write_xlsx(self.table, self.added.round(6), more=self._more_sheets())
+
+    def to_parquet(self) -> bytes:
+        return bytes(self.rows.to_parquet(index=False))
+
+    def to_npy(self) -> bytes:
+        """Each row's segment from 1, or 0 for a row without any value."""
+        np.save(file := io.BytesIO(), (self.labels + 1).astype("<i4"))
+        return file.getvalue()
 
     def _more_sheets(self) -> dict[str, pd.DataFrame]:
         return {}

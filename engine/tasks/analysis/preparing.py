@@ -131,16 +131,34 @@ def row_notice(code: str, rows: Labels, **values: object) -> Notice:
     return Notice(code, count=len(rows), rows=named, **values)
 
 
+def wild_notices(code: str, feature: Feature, values: Vector) -> list[Notice]:
+    if not len(wild := np.flatnonzero(feature.is_wild(values))):
+        return []
+    return [row_notice(code, wild, column=feature.name, value=f"{values[wild[0]]:.10g}")]
+
+
 def row_weights(table: Table, name: str | None) -> Vector:
-    """Whole numbers count rows. Other weights are scaled to a mean of one, so they have no unit."""
     if name is None:
         return np.ones(len(table.frame))
     weights = np.nan_to_num(Feature(name).read(table))
     if weights.min() < 0 or not 0 < weights.sum() < 1e100:
         raise InputError("analysis_bad_weights", column=name)
-    return (
-        weights if (weights == np.round(weights)).all() else weights / weights[weights > 0].mean()
-    )
+    return without_unit(weights)
+
+
+def without_unit(weights: Vector) -> Vector:
+    """Whole numbers count rows. Other weights are scaled to a mean of one."""
+    return weights if (weights % 1 == 0).all() else weights / weights[weights > 0].mean()
+
+
+def as_evidence(rows: Matrix, weights: Vector, name: str | None) -> tuple[Vector, list[Notice]]:
+    """Taken for counts, populations or survey weights would make every row a group of its own."""
+    if weights.max() <= 1 or could_be_tallied(rows[weights > 0]):
+        return weights, []
+    notices = [Notice("analysis_weights_scaled", column=name)] if (weights % 1 == 0).all() else []
+    effective = weights.sum() ** 2 / (weights**2).sum()  # Kish's sample size
+    least = min(int(np.count_nonzero(weights)), _LEAST_EFFECTIVE) + 1e-6
+    return weights * (max(effective, least) / weights.sum()), notices
 
 
 def fitted_rows(
@@ -153,9 +171,7 @@ def fitted_rows(
         values = feature.read(table)
         rows[:, j] = feature.to_fitted(feature.tame(values))
         gaps += np.isnan(values)
-        if len(wild := np.flatnonzero(feature.is_wild(values))):
-            shown = f"{values[wild[0]]:.10g}"
-            notices.append(row_notice("analysis_wild", wild, column=feature.name, value=shown))
+        notices += wild_notices("analysis_wild", feature, values)
     weights = row_weights(table, plan.weights)
     marked = {
         "analysis_incomplete": (gaps > 0) & (gaps < rows.shape[1]),
@@ -169,10 +185,7 @@ def fitted_rows(
     weights[np.isnan(rows).all(axis=1)] = 0
     if (counted := int(np.count_nonzero(weights))) < 2:
         raise InputError("analysis_too_few_rows", rows=counted)
-    # Taken for counts, populations or survey weights would make every row a group of its own.
-    if weights.max() > 1 and not (settings.count_repeats or could_be_tallied(rows[weights > 0])):
-        if (weights % 1 == 0).all():
-            notices.append(Notice("analysis_weights_scaled", column=plan.weights))
-        effective = weights.sum() ** 2 / (weights**2).sum()  # Kish's sample size
-        weights *= max(effective, min(counted, _LEAST_EFFECTIVE) + 1e-6) / weights.sum()
+    if not settings.count_repeats:
+        weights, scaled = as_evidence(rows, weights, plan.weights)
+        notices += scaled
     return rows, weights, notices

@@ -156,7 +156,7 @@ def analyze_with(source: Any, settings: Settings, progress: Progress | None = No
     names = ("",) * (int(found.segments.max()) + 1)
     family = found.fit.recipe.covariance_type
     model = SegmentModel(plan.features, found.mixture, found.segments, family, names)
-    scored = model.score(table, within(progress, 0.92, 1))
+    scored = model.placed(table, within(progress, 0.92, 1))
     rare = float(np.quantile(scored.log_density[counted > 0], 0.01, method="lower"))
     offers = offers_for(scored, settings)
     return Analysis(

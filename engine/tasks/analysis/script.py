@@ -18,8 +18,9 @@ try:
 except ImportError:  # in a checkout
     import engine
 
+file = Path(sys.argv[1] if len(sys.argv) > 1 else {file!r})
 table = engine.read_table(
-    sys.argv[1] if len(sys.argv) > 1 else {file!r},
+    file,
 {reading})
 result = engine.analyze(
     table,
@@ -28,7 +29,7 @@ result = engine.analyze(
 for notice in result.notices:
     print(notice)
 print(result.profiles.to_string(index=False))
-Path({out!r}).write_bytes(result.to_csv())
+Path(f"{{file.stem}}-segments.csv").write_bytes(result.to_csv())
 '''
 
 
@@ -46,7 +47,6 @@ def script(analysis: Analysis) -> str:
         reading=_arguments({name: reading[name] for name in _READING}),
         settings=_arguments(settings),
         naming=f".renamed({list(names)!r})" if any(names) else "",
-        out=f"{file.stem}-segments.csv",
     )
 
 

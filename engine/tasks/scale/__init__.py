@@ -1,7 +1,7 @@
 """Large files, the GPU, and how fast each way of computing is."""
 
 from ...compute.device import DEVICES
-from ...compute.files import file_shape, open_file
+from ...compute.files import file_shape, npy_rows, open_file
 from .checking import Check, check_gpu, gpu_fault, gpu_name
 from .labelling import check_destination, write_labels
 from .large import LargeFit, connected, fit_file
@@ -23,6 +23,7 @@ __all__ = [
     "fit_file",
     "gpu_fault",
     "gpu_name",
+    "npy_rows",
     "open_file",
     "race",
     "write_labels",

@@ -1,7 +1,6 @@
 """Writing each row's verdict to a file, a block at a time."""
 
 import os
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -13,6 +12,7 @@ import numpy as np
 from ...compute.opening import open_source
 from ...compute.scoring import scorer_of
 from ...compute.source import Source
+from ...data.replacing import replacing
 from ...em.loop import Progress
 from ...model.arrays import Labels
 from ...model.mixture import Mixture
@@ -113,8 +113,7 @@ def write_labels(
                 progress(done / source.n_rows)
 
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            _WRITERS[suffix](Path(folder, path.name), tables(), source.n_rows)
-            Path(folder, path.name).replace(path)
+        with replacing(path) as draft:
+            _WRITERS[suffix](draft, tables(), source.n_rows)
     except OSError as error:
         raise InputError("scale_unwritable", name=path.name, reason=str(error)) from error

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...compute.files import file_excerpt, open_file
+from ...compute.memory import MemorySource
 from ...compute.source import Source, rows_in
 from ...em.fitting import fit, numbered
 from ...em.loop import Progress, within
 from ...model.fit import Fit
 from ...model.notices import InputError, Notice
-from ...model.recipe import Recipe
+from ...model.recipe import FAMILY_ALIASES, Recipe
 from ..selection import Selection, select_model
 
 if TYPE_CHECKING:
@@ -74,17 +75,24 @@ def fit_file(
         path, columns, settings.weights, device=device, on_dask=on_dask, progress=reading
     )
     size = min(_SAMPLE_ROWS, rows_in(_SAMPLE_CELLS, source.n_columns))
+    sample, recipe = source.sample(size, settings.seed), recipe or Recipe()
+    if sample.weights is not None and not settings.count_repeats:
+        from ..analysis.preparing import as_evidence, without_unit
+
+        weights, scaled = as_evidence(sample.rows, without_unit(sample.weights), settings.weights)
+        sample, notices = MemorySource(sample.rows, weights), notices + scaled
+    possible = tuple(FAMILY_ALIASES) if recipe.algorithm == "variational" else None
     selection = select_model(
-        source.sample(size, settings.seed),
+        sample,
         settings.n_components,
-        settings.covariance_types,
+        settings.covariance_types or possible,
         "icl" if settings.criterion == "auto" else settings.criterion,
         random_state=settings.seed,
         progress=within(progress, 0.2, 0.5),
     )
     winner = selection.fit
     finishing = replace(
-        recipe or Recipe(),
+        recipe,
         n_components=winner.recipe.n_components,
         covariance_type=winner.recipe.covariance_type,
         seed=settings.seed,

@@ -1,0 +1,57 @@
+"""A saved model on a later file, which is never quite like the first."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import engine
+from engine import analysis
+
+GROUPS = np.arange(300) % 3
+
+
+@pytest.fixture
+def frame():
+    rows = np.random.default_rng(0).normal(size=(300, 3)) + 7 * GROUPS[:, None] + 20
+    return pd.DataFrame(rows.round(2), columns=list("abc"))
+
+
+def saved(frame, **settings):
+    model = engine.analyze(frame, n_components=3, covariance_types=["diag"], **settings).model
+    return analysis.load_model(analysis.model_json(model).encode())
+
+
+def notices(scored):
+    return {notice.code: notice.values.get("rows") for notice in scored.notices}
+
+
+@pytest.mark.parametrize("log", [[], ["c"]])
+def test_a_wild_cell_decides_nothing_even_if_the_first_file_had_none(frame, log):
+    model = saved(frame, log=log)
+    usual = model.score(frame)
+    assert not usual.notices
+    frame.loc[[0, 2], "c"] = 9999, -999
+    scored = model.score(frame)
+    assert scored.labels.tolist() == usual.labels.tolist()
+    assert notices(scored) == {"analysis_wild_scored": [1, 3]}
+
+
+def test_a_zero_under_a_logarithm_is_low_and_a_negative_is_reported(frame):
+    spend = np.exp(frame[["a"]] / 5).assign(b=frame["b"] - 7 * GROUPS)
+    model = saved(spend, log=["a"])
+    scored = model.score(pd.DataFrame({"a": [0, spend["a"].min(), 900, -1], "b": 20.5}))
+    assert scored.labels[0] == scored.labels[1] != scored.labels[2]
+    assert notices(scored)["analysis_unusable"] == [4]
+
+
+@pytest.mark.parametrize("levels", [("No", "Yes"), ("False", "True")])
+def test_the_case_of_names_and_levels_does_not_matter(frame, levels):
+    frame["member"] = np.array(levels)[np.minimum(GROUPS, 1)]
+    model = saved(frame, columns=["a", "member"])
+    usual = model.score(frame).probabilities
+    frame.loc[:150, "member"] = frame["member"].str.upper()
+    scored = model.score(frame.rename(columns=str.upper))
+    assert np.array_equal(scored.probabilities, usual) and not scored.notices
+    assert np.array_equal(saved(frame, columns=["a", "member"]).score(frame).probabilities, usual)
+    frame.loc[4, "member"] = "perhaps"
+    assert notices(model.score(frame)) == {"analysis_unusable": [5]}
