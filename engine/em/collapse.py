@@ -90,6 +90,7 @@ def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
     """Whether a suspect is as thin as the floor, inside a component that is far wider that way.
 
     One that lies in the tails of all others, and is too large for those tails, is a real group.
+    So is a large one whose rows agree in each of several columns, as those who buy nothing do.
     """
     inside = len(floor) + 3 * math.sqrt(2 * len(floor)) + 5  # about the 99.9% point of χ²
     if mixture.covariances.ndim == 2:
@@ -107,7 +108,8 @@ def _has_spike(mixture: Mixture, suspects: Labels, floor: Vector) -> bool:
             widths = (whitened @ directions[at] * directions[at]).sum(axis=1)
             gaps = gaps @ directions[at]
         wider = (widths[k] < _NEAR_FLOOR) & (widths > _MUCH_WIDER * widths[k])
-        if not wider.any():
+        is_point = (widths[k] < _NEAR_FLOOR).all() and wider.sum(axis=1).max() > 1
+        if not wider.any() or (is_point and mixture.weights[k] > _MORE_THAN_A_TAIL):
             continue
         distances = _distances_to(mixture, k)
         if distances.min() > _TAIL**2:

@@ -190,6 +190,19 @@ def effort(problem: Problem, components: int) -> int:
     return int(np.clip(round(5 * (1e5 / (cost + 4e3)) ** 0.5), 4, 16))
 
 
+def _is_starved(problem: Problem, components: int) -> bool:
+    """Whether rows are so few that the likeliest fit is just the most overfitted one."""
+    source = problem.source
+    rows = max(source.total_weight, source.n_counted)
+    return rows < components * problem.family.rows_needed(source.n_columns)
+
+
+def _looseness(candidate: Candidate) -> float:
+    """K-means' error on standardised columns."""
+    mixture = candidate.step.mixture
+    return float((mixture.weights @ mixture.variances / candidate.problem.scale**2).sum())
+
+
 def search(
     problem: Problem,
     components: int,
@@ -214,6 +227,8 @@ def search(
     best = improve(
         problem, best, rng, starts, progress and (lambda share: progress(0.4 + 0.6 * share))
     )
+    if best.flaw and _is_starved(problem, components):
+        best = min(found, key=_looseness)
     agreed = sum(
         not best.beats(other, _SAME * problem.source.total_weight) for other in found[-starts:]
     )

@@ -258,3 +258,15 @@ def test_a_few_rows_of_noise_with_many_gaps_are_one_component(seed):
     assert (
         engine.select_model(rows, range(1, 4), ["EII", "EEE", "VVV"]).fit.mixture.n_components == 1
     )
+
+
+@pytest.mark.parametrize("with_age", [False, True])
+def test_all_who_give_the_top_mark_throughout_count(with_age):
+    rng, content = np.random.default_rng(0), np.arange(400) % 10 < 3
+    table = pd.DataFrame(rng.normal(3.2, 1, (400, 8)).round().clip(1, 5)).add_prefix("q")
+    table[content] = 5
+    if with_age:
+        table["age"] = rng.normal(45, 12, 400).round()
+    result = engine.analyze(table, list(table), [1, 2, 3], ["diag"])
+    assert engine.adjusted_rand_index(content, result.labels) > 0.9
+    assert result.model.outlines.weights == pytest.approx([0.7, 0.3], abs=0.02)

@@ -241,3 +241,21 @@ def test_a_tight_group_of_whole_numbers_beside_a_long_one_is_no_spike(deviation,
 def test_whole_numbers_heaped_by_clipping_are_no_group(cut):
     rows = np.maximum(10 * np.random.default_rng(0).normal(size=(600, 1)), cut).round()
     assert select_model(rows, range(1, 5), ["full"]).best.n_components == 1
+
+
+@pytest.mark.parametrize("family", ["spherical", "diag", "full"])
+def test_those_who_spend_nothing_are_a_group(family):
+    truth = np.arange(400) % 10 < 3
+    for seed in range(5):
+        rows = np.random.default_rng(seed).gamma(3, 10, (400, 2)).round(2) * ~truth[:, None]
+        model = GaussianMixture(2, covariance_type=family, random_state=seed).fit(rows)
+        assert engine.adjusted_rand_index(truth, model.predict(rows)) == 1
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_plain_groups_are_found_in_too_few_rows_for_their_covariances():
+    truth = np.arange(40) % 2
+    for seed in range(5):
+        rows = np.random.default_rng(seed).normal(size=(40, 12)) + 2 * truth[:, None]
+        model = GaussianMixture(2, random_state=seed).fit(rows)
+        assert engine.adjusted_rand_index(truth, model.predict(rows)) > 0.85

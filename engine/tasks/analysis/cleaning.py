@@ -16,6 +16,7 @@ _SPARSE_GRID = 0.02  # the chance that a row would meet its twin by rounding alo
 _FILLED_GRID = 0.1  # the same chance, from which on rows may each stand for many
 _FEWEST_KINDS = 12  # of rows, below which their counts may share a factor by chance
 _HEAP_SHARE, _HEAP_EXCESS, _WIDEST_HEAP = 0.03, 8.0, 0.25
+_LONGEST_SCALE = 11  # marks from 0 to 10
 _MOST_LEVELS, _LEVEL_VARIANCE = 7, 0.8  # in squared steps
 _SHARE_OUT_OF_TEN = 0.7  # of the variance of marks from 0 to 10
 
@@ -55,9 +56,11 @@ def repeated_rows(rows: Matrix) -> np.ndarray:
     # Rows with gaps match by chance far more easily, and rows of zeros are a real kind of row.
     at = np.flatnonzero(repeats)
     repeats[at] = ~np.isnan(rows[at]).any(axis=1) & rows[at].any(axis=1)
-    if repeats.any() and _chance_of_a_twin(rows, np.flatnonzero(~repeats)) >= _SPARSE_GRID:
-        return _copies_of_the_whole(hashes)
-    return repeats
+    if not repeats.any():
+        return repeats
+    distinct = np.flatnonzero(~repeats)
+    chance = max(_chance_of_a_twin(rows, distinct), _chance_of_the_same_answers(rows, distinct))
+    return _copies_of_the_whole(hashes) if chance >= _SPARSE_GRID else repeats
 
 
 def could_be_tallied(rows: Matrix) -> bool:
@@ -68,6 +71,18 @@ def could_be_tallied(rows: Matrix) -> bool:
 def _chance_of_a_twin(rows: Matrix, among: Labels) -> float:
     spread = rows[among[:: len(among) // 20_000 + 1]]
     return len(among) * math.prod(_chance_of_a_tie(column) for column in spread.T)
+
+
+def _chance_of_the_same_answers(rows: Matrix, among: Labels) -> float:
+    """Ratings go together, as when many give only top marks. So they count as one column."""
+    sample = rows[:: len(rows) // 20_000 + 1]
+    levels = pd.DataFrame(sample).nunique().to_numpy()
+    rated = levels <= _LONGEST_SCALE
+    if np.count_nonzero(rated) < 2 or len(among) < 4 * _LONGEST_SCALE:
+        return 0.0
+    counts = pd.DataFrame(sample[:, rated]).value_counts().to_numpy()
+    together = (counts * (counts - 1.0)).sum() / len(sample) ** 2
+    return float(together * _chance_of_a_twin(rows[:, ~rated], among))
 
 
 def _copies_of_the_whole(hashes: pd.Series) -> np.ndarray:
@@ -130,14 +145,16 @@ def rating_variance(column: Vector, weights: Vector) -> float:
     present = ~np.isnan(column)
     levels, at = np.unique(column[present], return_inverse=True)
     steps = np.diff(levels)
-    if not 3 <= len(levels) <= 11 or steps.max() > 11 * steps.min():
+    if not 3 <= len(levels) <= _LONGEST_SCALE or steps.max() > _LONGEST_SCALE * steps.min():
         return 0.0
     if not np.allclose(multiples := steps / steps.min(), multiples.round(), rtol=1e-6, atol=0):
         return 0.0
     counts, span = np.bincount(at, weights[present]), multiples.sum().round() + 1
     if len(levels) == span <= _MOST_LEVELS:
         floor = _LEVEL_VARIANCE * steps[0] ** 2
-    elif _MOST_LEVELS < span <= 11 and counts[-1] > max(counts[-2] / 2, 0.05 * counts.sum()):
+    elif _MOST_LEVELS < span <= _LONGEST_SCALE and counts[-1] > max(
+        counts[-2] / 2, 0.05 * counts.sum()
+    ):
         # All who would go higher give the top mark, so a peak there is no group.
         floor, counts = _SHARE_OUT_OF_TEN * np.cov(levels, aweights=counts, ddof=0), counts[:-1]
     else:
