@@ -32,9 +32,12 @@ class ParquetFiles:
         return pyarrow.dataset.dataset(self.path, format="parquet")
 
     def number_columns(self) -> list[str]:
-        """Those that hold numbers in any file: in one that has only nulls, they have no type."""
-        schemas = (opened.schema_arrow for _, opened in self._files(()))
-        return list(dict.fromkeys(name for schema in schemas for name in _number_fields(schema)))
+        """The first file's. Where it holds only nulls, which have no type, the others tell."""
+        first = self.dataset().schema
+        found, untyped = set(_number_fields(first)), {f.name for f in first if f.type == "null"}
+        for _, opened in self._files(()) if untyped else ():
+            found |= untyped.intersection(_number_fields(opened.schema_arrow))
+        return [name for name in first.names if name in found]
 
     def _opened(self, file: str, names: Sequence[str]) -> Any:
         import pyarrow.parquet

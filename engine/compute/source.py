@@ -20,6 +20,7 @@ _BATCHES_A_TRIP = 256
 BLOCK_CELLS = 1 << 22  # 32 MB
 LEAST_BLOCK_ROWS = 16_384
 FAN_IN = 16  # how many blocks' Moments, or sums of those, are added at a time
+_FIRST_YEAR = 1800  # as a column's name
 
 
 class Source(ABC):
@@ -59,8 +60,10 @@ class Source(ABC):
 
     @property
     def feature_names(self) -> tuple[str, ...] | None:
-        """The columns' names, unless they are only numbers, as an array's are."""
-        return None if all(map(str.isdecimal, self.column_names or ())) else self.column_names
+        """The columns' names, unless they are only positions, as an array's are."""
+        names = self.column_names or ()
+        is_array = all(name.isdecimal() and int(name) < _FIRST_YEAR for name in names)
+        return None if is_array else names
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -12,7 +12,8 @@ from pathlib import Path
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Where to write what then takes the place of `path`, and its permissions."""
-    if path.exists() and not path.is_file():  # a pipe or a terminal
+    # /dev/stdout may lead to a file that the shell holds open.
+    if path.is_relative_to("/dev") or (path.exists() and not path.is_file()):
         yield path
         return
     path = path.resolve()

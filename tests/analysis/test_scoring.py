@@ -36,6 +36,29 @@ def test_a_wild_cell_decides_nothing_even_if_the_first_file_had_none(frame, log)
     assert notices(scored) == {"analysis_wild_scored": [1, 3]}
 
 
+def test_a_negative_placeholder_among_large_values_is_wild(frame):
+    model, expected = saved(frame * 100), saved(frame).score(frame).labels
+    frame *= 100
+    frame.loc[2, "c"] = -999
+    for scored in (model.score(frame), engine.analyze(frame, None, 3, ["diag"])):
+        assert engine.adjusted_rand_index(scored.labels, expected) == 1
+        assert [3] in notices(scored).values()
+
+
+def test_a_real_value_far_beyond_the_fitted_range_counts(frame):
+    frame["b"] -= 7 * GROUPS
+    model = saved(frame, columns=["a", "b"])
+    rows = pd.DataFrame({"a": [-300, 300, 4000], "b": 20.5})
+    expected = model.segments[engine.evaluate(model.mixture, rows).labels]
+    assert model.score(rows).labels.tolist() == expected.tolist()
+
+
+def test_pandas_numbers_are_not_taken_for_an_arrays(frame):
+    model = saved(pd.DataFrame(frame.to_numpy()), columns=["1", "2"])
+    with pytest.raises(engine.InputError, match="no column named"):
+        model.score(frame.to_numpy())
+
+
 def test_a_zero_under_a_logarithm_is_low_and_a_negative_is_reported(frame):
     spend = np.exp(frame[["a"]] / 5).assign(b=frame["b"] - 7 * GROUPS)
     model = saved(spend, log=["a"])

@@ -232,3 +232,12 @@ def test_arrays_serve_as_tables_and_results_can_be_pickled(clean, notes):
     analysis = engine.analyze(normal, None, 2, "diag")
     assert analysis.columns == ["column 1", "column 2"]
     assert pickle.loads(pickle.dumps(analysis)).to_csv() == analysis.to_csv()
+
+
+@pytest.mark.parametrize("words", [(0, 1, "pass", "fail"), ("BENIGN", "DDoS", "normal.", "smurf.")])
+def test_labels_in_other_words_mark_the_same_rows(words):
+    from engine.tasks.anomalies import labels
+
+    rare = np.arange(100) % 10 == 0
+    normal, new = (pd.Series(np.where(rare, odd, usual)) for usual, odd in (words[:2], words[2:]))
+    assert (labels.truth_of(new, labels.normal_in_new("label", new, normal)) == rare).all()

@@ -4,7 +4,7 @@ import time
 import numpy as np
 import pytest
 
-from engine.compute import source
+from engine.compute import files, source  # noqa: F401  Imported under `cut`, it would keep the cut.
 from engine.compute.kernels import gpu, gpu_launch, gpu_tiled_launch
 from tests.scale.stand_in import Cupy, Launcher
 

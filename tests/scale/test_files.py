@@ -238,7 +238,7 @@ def test_an_estimator_refuses_a_file_with_its_columns_in_another_order(frame, tm
 
 def test_a_column_that_is_empty_in_the_first_file_is_still_read(read, frame, tmp_path):
     frame[:300].assign(c=None).to_parquet(tmp_path / "1.parquet")
-    frame[300:].to_parquet(tmp_path / "2.parquet")
+    frame[300:].assign(added=1).to_parquet(tmp_path / "2.parquet")
     frame.loc[:299, "c"] = np.nan
     assert_array_equal(everything(read(tmp_path)), frame)
 

@@ -29,10 +29,17 @@ def fences(values: Vector) -> tuple[float, float]:
     few = min(int(np.clip(len(ordered) // 500, 3, 10)), len(ordered) // 10)
     low, high = _placeholders(ordered), _placeholders(ordered[::-1])
     middle = ordered[max(few, low)], ordered[-1 - max(few, high)]
-    return (
-        -_upper_fence(-ordered[: few + low + 1][::-1], -middle[1]),
-        _upper_fence(ordered[-1 - few - high :], middle[0]),
-    )
+    lower = -_upper_fence(-ordered[: few + low + 1][::-1], -middle[1])
+    if low and ordered[0] < 0 <= ordered[low]:  # its sign gives it away
+        lower = max(lower, float(ordered[0]) / 2)
+    return lower, _upper_fence(ordered[-1 - few - high :], middle[0])
+
+
+def far_placeholders(values: Vector, low: float, high: float) -> tuple[float, ...]:
+    """Those such as -999 among new values of a column that is known to lie from low to high."""
+    gap = _WILD_GAP * (high - low)
+    far = np.unique(values[(values < max(low - gap, min(low, 0))) | (values > high + gap)])
+    return tuple(each for each in far.tolist() if _PLACEHOLDER.fullmatch(f"{each:.15g}"))
 
 
 def _placeholders(ordered: Vector) -> int:
@@ -45,8 +52,7 @@ def _placeholders(ordered: Vector) -> int:
 def _upper_fence(tail: Vector, bottom: float) -> float:
     spans = tail[:-1] - bottom
     far = np.flatnonzero((np.diff(tail) > _WILD_GAP * spans) & (spans > 0))
-    last = tail[far[0] if len(far) else -1]  # with no wild cell here, a later file may have one
-    return float(last + _WILD_GAP * (last - bottom)) if last > bottom else math.inf
+    return float(tail[far[0]] + _WILD_GAP * spans[far[0]]) if len(far) else math.inf
 
 
 def repeated_rows(rows: Matrix) -> np.ndarray:

@@ -23,6 +23,7 @@ class Feature:
     low: float = -math.inf  # cells outside low..high are wild, and do not decide a row's segment
     high: float = math.inf
     clock_day: float | None = None  # if set, a time without a date counts as a moment of this day
+    placeholders: tuple[float, ...] = ()  # wild too, in the one table that is being scored
 
     def read(self, table: Table) -> Vector:
         """The column in the file's units; a date counts days since 1970, and a time hours."""
@@ -42,7 +43,8 @@ class Feature:
         return math.nan if level is None else self.levels.index(level)
 
     def is_wild(self, values: Vector) -> np.ndarray:
-        return (values < max(self.low, -_LARGEST)) | (values > min(self.high, _LARGEST))
+        far = (values < max(self.low, -_LARGEST)) | (values > min(self.high, _LARGEST))
+        return far | np.isin(values, self.placeholders) if self.placeholders else far
 
     def tame(self, values: Vector) -> Vector:
         """The values, with the wild ones missing."""
@@ -74,9 +76,11 @@ def _folded(text: str) -> str:
 
 
 def found_in(table: Table, feature: Feature) -> Feature:
-    """The feature under this table's name for it. An array's columns are known by number."""
+    """The feature under this table's name for it."""
     names = list(table.frame)
-    found = spelled_as(feature.name, names) or spelled_as(f"column {feature.name}", names)
+    found = spelled_as(feature.name, names)
+    if not found and "0" not in names:  # a header may number an array's columns, if it starts at 1
+        found = spelled_as(feature.name.removeprefix("column "), [*filter(str.isdecimal, names)])
     return replace(feature, name=found or feature.name)
 
 

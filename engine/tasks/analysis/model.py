@@ -16,6 +16,7 @@ from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
 from ...model.notices import InputError, Notice
+from .cleaning import far_placeholders
 from .features import Feature, found_in, require_columns
 from .merging import membership, pooled
 from .preparing import row_notice, wild_notices
@@ -23,7 +24,7 @@ from .preparing import row_notice, wild_notices
 LONGEST_NAME = 80
 _BLOCK_CELLS = 500_000
 _FOREIGN_SHARE = 0.25
-_DEVIATIONS_TO_ZERO = 4
+_REACH = 4  # deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,10 +55,10 @@ class SegmentModel:
         return pooled(self.mixture, self.segments)
 
     @cached_property
-    def _least(self) -> Vector:
-        """What stands for the logarithm of a zero, if the fitted table had none."""
-        reach = _DEVIATIONS_TO_ZERO * np.sqrt(self.mixture.variances)
-        return np.asarray((self.mixture.means - reach).min(axis=0))
+    def _ranges(self) -> Matrix:
+        """The least and the greatest value to expect in each column, on the fitted scale."""
+        means, reach = self.mixture.means, _REACH * np.sqrt(self.mixture.variances)
+        return np.column_stack([(means - reach).min(axis=0), (means + reach).max(axis=0)])
 
     def renamed(self, names: Sequence[str]) -> "SegmentModel":
         if isinstance(names, str) or len(names) != self.k:
@@ -75,8 +76,8 @@ class SegmentModel:
             pairs = [(f, column[at]) for f, column in zip(self.features, columns, strict=True)]
             values = np.column_stack([f.to_fitted(cells) for f, cells in pairs])
             for j, (feature, cells) in enumerate(pairs):
-                if feature.log_shift == 0:
-                    values[cells == 0, j] = self._least[j]
+                if feature.log_shift == 0:  # the fitted table had no zero
+                    values[cells == 0, j] = self._ranges[j, 0]
             wild = np.column_stack([f.is_wild(cells) for f, cells in pairs])
             # A row that has nothing but wild cells must be placed by them.
             wild[(wild | np.isnan(values)).all(axis=1)] = False
@@ -90,12 +91,21 @@ class SegmentModel:
     def score(self, source: Any, progress: Progress | None = None) -> "Scored":
         """Give each row of a table, or of a file, its segment. Columns are found by name."""
         table = as_table(source)
-        model = replace(self, features=tuple(found_in(table, each) for each in self.features))
-        if len(set(model.columns)) < len(self.columns):  # two that differ only in case
-            model = self
-        require_columns(table, model.columns)
+        model = self._for(table)
         scored = model.placed(table, progress)
         return replace(scored, notices=(*table.notices, *model._doubts(scored)))
+
+    def _for(self, table: Table) -> "SegmentModel":
+        """With the table's spelling of the columns, and the placeholders that they hold."""
+        features = [found_in(table, each) for each in self.features]
+        if len({each.name for each in features}) < len(features):  # two differ only in case
+            features = list(self.features)
+        require_columns(table, [each.name for each in features])
+        wary = (
+            replace(f, placeholders=far_placeholders(f.read(table), *f.to_file(ends).tolist()))
+            for f, ends in zip(features, self._ranges, strict=True)
+        )
+        return replace(self, features=tuple(wary))
 
     def placed(self, table: Table, progress: Progress | None = None) -> "Scored":
         """The verdicts alone, on a table that has the model's columns."""

@@ -35,7 +35,7 @@ _RESULT = re.compile(r"^(probability \d+|log density)( new| \d+)?$")
 _COUNT = re.compile(r"^(n|count|counts|freq|frequency|频数|人数|个数|次数)$")
 _QUANTITY = re.compile(
     r"\b(bytes?|bits|octets|bps|hz|usd|eur|gbp|cny|rmb|jpy)\b|字节|[(（ ]元"
-    r"|\b(size|memory|mem|ram|heap|rss|disk|space|free|used|available|usage|capacity|traffic|count"
+    r"|\b(size|memory|mem|ram|heap|rss|disk|space|free|usage|capacity|traffic|count"
     r"|total|amount|balance|revenue|sales|turnover|income|profit|cost|price|assets|cap|volume|gdp"
     r"|population|distance|duration|latency|frequency)$|(额|量|收入|市值|资产|人口|内存|大小)$"
 )

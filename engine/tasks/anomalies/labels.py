@@ -23,7 +23,7 @@ _INLIER_AND_OUTLIER = {"1", "-1"}  # scikit-learn's. Beside 0, a 1 is an anomaly
 def _values(cells: pd.Series) -> pd.Series:
     if pd.api.types.is_numeric_dtype(cells):
         return cells.map({value: f"{value:g}" for value in cells.dropna().unique()})
-    return cells.str.strip().str.casefold()
+    return cells.str.strip().str.rstrip(".").str.casefold()
 
 
 def could_label(cells: pd.Series) -> bool:
@@ -50,7 +50,11 @@ def is_named_as_labels(name: str) -> bool:
 def normal_in_new(name: str, new: pd.Series, normal: pd.Series | None) -> str:
     """The new table's label that means "normal". Every other label means an anomaly."""
     value = _normal_value(name, new, normal)
-    return _spelling(value, name, new) or value
+    if spelled := _spelling(value, name, new):
+        return spelled
+    # If one table has codes and the other unknown words, the commonest word stands for normal.
+    is_worded = new.nunique() > 1 and not pd.api.types.is_numeric_dtype(new)
+    return str(_values(new).mode()[0]) if is_worded and value in (*_NO, *_YES) else value
 
 
 def normal_in_training(name: str, new: pd.Series, normal: pd.Series) -> str:

@@ -39,7 +39,10 @@ class LargeFit:
         from ..analysis import SegmentModel
         from ..analysis.features import Feature
 
-        mixture, features = self.fit.mixture, tuple(map(Feature, self.columns))
+        mixture, file = self.fit.mixture, self.source.file
+        # A table without a header gives its columns these names.
+        prefix = "column " if file and file.suffix.lower() == ".npy" else ""
+        features = tuple(Feature(prefix + name) for name in self.columns)
         count, family = mixture.n_components, self.fit.recipe.covariance_type
         return SegmentModel(features, mixture, np.arange(count), family, ("",) * count)
 
