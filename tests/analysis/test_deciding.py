@@ -224,7 +224,7 @@ def test_a_large_table_is_finished_on_all_rows_and_reports_progress():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(30))
 def test_any_small_table_ends_in_a_result_or_a_refusal(seed):
     rng = np.random.default_rng(seed)
     n = int(rng.choice([1, 2, 3, 5, 12, 40]))

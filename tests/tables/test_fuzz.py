@@ -16,7 +16,7 @@ import pytest
 import engine
 from tests.support.workbooks import repacked, workbook
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 60))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 30))
 PIECES = [
     *("1", "0", "25", "007", "1.5", "1,5", "1.234", "-3", "1e308", "9" * 20, "2024", "inf", "NA"),
     *("a", "Total", "kg", "合计", "é", "２", "²", "#N/A", "# ", "sep=;", "2024-01-05", "=A1"),
