@@ -5,9 +5,6 @@ import pytest
 
 from tests.support.browser import browsing, chromium_path, new_context, new_tab, serving, settle
 
-# A test's tab closes before optimising its scripts would pay.
-_FLAGS = ("--process-per-site", "--js-flags=--no-maglev --no-turbofan")
-
 
 def pytest_collection_modifyitems(items):
     for item in items:
@@ -20,7 +17,7 @@ def pytest_collection_modifyitems(items):
 def browser():
     if not chromium_path():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("no Chromium on PATH")
-    with browsing(*_FLAGS, light=True) as launched:
+    with browsing("--process-per-site", light=True) as launched:
         yield launched
 
 
