@@ -75,6 +75,9 @@ def run(args: argparse.Namespace) -> int:
     engine.prepare_in_background()
     from streamlit.web import cli
 
+    from . import entrance
+
+    entrance.install()
     _keep_offline()
     upkeep.start(rehearse=args.classroom)
     flags = [

@@ -27,6 +27,8 @@ def test_every_page_opens_by_a_deep_link_on_a_fresh_server(visit):
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
             if name != "experiments":  # which opens on a question
                 expect(page.locator(PICTURES).first).to_be_in_viewport(timeout=30_000)
+            is_preloaded = "PlotlyChart" in page.request.get(page.url).text()
+            assert is_preloaded == page.evaluate("Boolean(window.Plotly)"), name
         page.close()
 
 

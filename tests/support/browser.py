@@ -58,8 +58,7 @@ def new_tab(context, problems, *, theme="light", size=(1280, 720)):
             problems.append(f"outside request: {request.url}")
 
     def note(message):
-        # On a deep link, Streamlit also asks for its endpoints below the page's path.
-        if message.type == "error" and "/_stcore/" not in message.location.get("url", ""):
+        if message.type == "error":
             problems.append(f"console: {message.text}")
 
     page = context.new_page()

@@ -4,7 +4,6 @@
 """
 
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import streamlit as st
 
 from .. import modules, presenting
 from ..charts.figure import Figure
+from ..streamlit_files import plotly_address
 from .specification import as_json, specification
 
 COMPONENT = "plot"
@@ -20,16 +20,11 @@ _SCRIPT = modules.script(Path(__file__).with_name("plot.js"))
 _PRELOAD = Path(__file__).with_name("preload.js").read_text("utf-8")
 
 
-@cache
-def _library() -> str:
-    """The address of Streamlit's own copy of plotly.js, which browsers keep in their cache."""
-    (file,) = Path(st.__file__).parent.glob("static/static/js/PlotlyChart.*.js")
-    return f"static/js/{file.name}"
-
-
 def preload() -> None:
     """For a page with no chart, from which most visitors go on to one."""
-    st.components.v2.component("preload", js=_PRELOAD)(key="preload", data={"library": _library()})
+    st.components.v2.component("preload", js=_PRELOAD)(
+        key="preload", data={"library": plotly_address()}
+    )
 
 
 def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
@@ -37,7 +32,7 @@ def show(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None
     if presenting.is_on():
         presenting.enlarge(figure)
     key, drawn = f"plot-{key}", specification(figure)
-    data = {"library": _library(), "clickable": on_click is not None, **drawn}
+    data = {"library": plotly_address(), "clickable": on_click is not None, **drawn}
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("click")) is not None:
