@@ -1,6 +1,8 @@
 """The `em-explorer` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -32,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
     parser.suggest_on_error = True
+    atexit.register(gc.freeze)  # or Python would spend 0.3 s on the libraries' objects as it ends
     command = importlib.import_module(module)
     command.add_arguments(parser)
     try:
