@@ -1,6 +1,7 @@
 """The files that the command writes."""
 
 import errno
+import io
 import os
 from pathlib import Path
 
@@ -27,6 +28,24 @@ def test_the_ending_chooses_the_format(fit):
     for found in (np.load("o.npy"), stored["cluster"].fillna(0)):
         assert found.tolist() == rows["cluster"].fillna(0).tolist()
     assert engine.read_table("p.xlsx").frame.shape == pd.read_csv("p.csv").shape
+
+
+def test_parquet_keeps_the_types_that_came_in():
+    n = np.arange(30)
+    days = pd.date_range("2024-01-01", periods=30, freq="36h")
+    frame = pd.DataFrame({"id": 2**60 + n, "x": np.sin(n), "n": n % 7, "zip": "10115"})
+    frame = frame.assign(vip=n % 2 == 0, at=days, day=days.date, zoned=days.tz_localize("CET"))
+    frame = frame.assign(wait=days - days[0], month=days.to_period("M"))
+    for source, kept in (
+        (frame.assign(huge=[10**30] * 30), list(frame)),
+        (frame.to_parquet(), list(frame)),
+        (engine.tables.write_xlsx(frame), ["x", "vip", "at", "day", "wait"]),
+    ):
+        out = pd.read_parquet(io.BytesIO(engine.analyze(source, ["x"], 2).to_parquet()))
+        for name in kept:
+            assert out[name].dtype.kind == frame[name].dtype.kind, name
+            expected = frame[name].tolist()
+            assert out[name].tolist() == (pytest.approx(expected) if name == "x" else expected)
 
 
 @pytest.mark.parametrize("options", [("--out", "o.ods"), ("--profiles", "p.parquet")])

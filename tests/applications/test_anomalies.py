@@ -155,6 +155,25 @@ def test_unread_cells_are_told_with_their_table(notes):
     ]
 
 
+@pytest.mark.parametrize(
+    ("cell", "usual", "flagged"),
+    [
+        *((cell, 0, True) for cell in (">100", "≥ 100", "<=-50", "＞1,000", "inf", "-Infinity")),
+        *((cell, 0, False) for cell in ("<100", ">-50", ">0.1", "oops", "<b>")),
+        ("<-50", "<-50", False),
+        (">100", "<-50", True),
+    ],
+)
+def test_a_reading_off_the_scale_is_scored_at_its_bound(cell, usual, flagged):
+    normal = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["X", "y"])
+    normal = normal.astype({"X": object})
+    normal.loc[0, "X"] = usual
+    new = pd.DataFrame({"x": [0.1, cell, 0.3, 0.2], "y": [0.1, 0.0, 0.2, 0.1]})
+    found = detect(normal, new)
+    assert found.flags().tolist() == [False, flagged, False, False]
+    assert found.flagged()["oddest_column"].tolist() == ["x"] * flagged
+
+
 SPELLINGS = [(0, 1), (False, True), ("no", "yes"), ("normal", "attack"), ("正常", "异常")]
 
 

@@ -50,7 +50,7 @@ def test_anomalies_at_the_extremes(values):
 def test_anomalies_tell_of_an_unread_cell_once():
     app = open_page("anomalies", example="upload", k=1)
     normal = "x\n" + "".join(f"{n * 7 % 11}\n" for n in range(30))
-    for at, text in enumerate((normal, normal + ">100\n")):
+    for at, text in enumerate((normal, normal + "oops\n")):
         run(app.file_uploader[at].set_value(("rows.csv", text.encode(), "text/csv")))
     said = " ".join(each.value for each in (*app.info, *app.warning))
     assert said.count("count as missing") == said.count("get no score") == 1

@@ -19,4 +19,5 @@ from .table import Reading as Reading
 from .table import Table as Table
 from .writing import XLSX_ROWS as XLSX_ROWS
 from .writing import write_csv as write_csv
+from .writing import write_parquet as write_parquet
 from .writing import write_xlsx as write_xlsx

@@ -1,8 +1,9 @@
-"""CSV that Excel opens correctly, and xlsx. No cell is written so that it runs as a formula."""
+"""CSV that Excel opens correctly, xlsx and Parquet. No cell is written to run as a formula."""
 
 import datetime
 import io
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,10 @@ XLSX_COLUMNS = 16_384
 _XLSX_CHARACTERS = 32_767
 _FORMULA = r"^[\t\r]|^[\s\p{Z}\p{Cf}\x00]*[=+\-@＝＋－＠]"
 _NO_FORMULA = r"^\s*(-+|[+-]inf)\s*$"
+_STORED_KINDS = (
+    *("integer", "floating", "boolean", "categorical", "period"),
+    *("date", "datetime", "datetime64", "time", "timedelta", "timedelta64"),
+)
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -76,6 +81,21 @@ def _csv_cells(cells: Cells, separator: str, decimal: str) -> pa.Array:
         return text
     numbers = spell_numbers(cells.stored)
     return pc.coalesce(pc.replace_substring(numbers, ".", ",") if decimal == "," else numbers, text)
+
+
+def write_parquet(table: Table, added: pd.DataFrame) -> bytes:
+    """A column keeps the type in which the file stored it. Any other is written as it was read."""
+    columns = dict(table.frame.items())
+    for name, cells in () if table.reading.format == "text" else table.original().items():
+        kind = pd.api.types.infer_dtype(cells)
+        # A DataFrame may hold what Parquet cannot, such as integers of any length.
+        with suppress(pa.ArrowException, OverflowError, ValueError):
+            if kind == "date" and datetime.datetime in set(map(type, cells)):
+                columns[name] = pd.to_datetime(cells)  # a sheet gives midnight as a date
+            elif kind in _STORED_KINDS or (kind == "string" and table.reading.is_tidy):
+                pa.array(cells)
+                columns[name] = cells
+    return bytes(pd.concat([pd.DataFrame(columns), added], axis=1).to_parquet(index=False))
 
 
 def write_xlsx(

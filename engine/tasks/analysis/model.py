@@ -199,7 +199,7 @@ class Scored:
         return tables.write_xlsx(self.table, self.added.round(6), more=self._more_sheets())
 
     def to_parquet(self) -> bytes:
-        return bytes(self.rows.to_parquet(index=False))
+        return tables.write_parquet(self.table, self.added)
 
     def to_npy(self) -> bytes:
         """Each row's segment from 1, or 0 for a row without any value."""

@@ -15,6 +15,7 @@ from ..analysis.roles import reasons_to_set_aside
 from . import labels
 from .detector import LEAST_ROWS
 from .names import counterparts, words_of
+from .off_scale import telling_bounds
 
 AUTO = "\0auto"  # no column can have this name
 MOST_COLUMNS = 200
@@ -28,7 +29,7 @@ class Pairing:
     columns: tuple[str, ...]  # that the mixture models
     normal: Matrix
     new: Matrix
-    departures: dict[str, NDArray[np.bool_]]  # the new rows that leave a column's only normal value
+    departures: dict[str, NDArray[np.bool_]]  # new rows with a value that no density can reach
     label: str | None
     truth: Vector | None  # 1 for an anomaly, 0 for a normal row, NaN if not labelled
     notices: tuple[Notice, ...]
@@ -72,10 +73,11 @@ def pair(
     if unknown := [name for name in columns or () if name not in offered]:
         raise InputError("anomaly_unknown_columns", columns=unknown)
     roles = reasons_to_set_aside(normal)
+    written = dict(zip(known, normal.frame, strict=True))
     identifiers = {
         name
-        for name, written in zip(known, normal.frame, strict=True)
-        if roles.get(written) in ("identifier", "date") and name in offered and columns is None
+        for name in offered
+        if roles.get(written[name]) in ("identifier", "date") and columns is None
     }
     aside: dict[str, list[str]] = {}
     for name in dict.fromkeys([*new.frame, *known] if columns is None else columns):
@@ -96,11 +98,19 @@ def pair(
         raise InputError("anomaly_too_wide", columns=len(modelled), most=MOST_COLUMNS)
     notices += [Notice(f"anomaly_aside_{reason}", columns=names) for reason, names in aside.items()]
     notices += [Notice("anomaly_fixed", columns=fixed)] if fixed else []
+    values = new.frame[modelled + fixed]
+    for name in values:
+        bounds = telling_bounds(normal, new, (written[name], name))
+        if count := int(np.count_nonzero(~np.isnan(bounds))):
+            values[name] = values[name].where(np.isnan(bounds), bounds)
+            notices.append(Notice("anomaly_off_scale", column=name, count=count))
+    departures = {name: (values[name] - known[name].max()).abs() > 0 for name in fixed}
+    departures |= {name: far for name in modelled if (far := np.isinf(values[name])).any()}
     return Pairing(
         tuple(modelled),
         known[modelled].to_numpy(np.float64),
-        new.frame[modelled].to_numpy(np.float64),
-        {name: ((new.frame[name] - known[name].max()).abs() > 0).to_numpy() for name in fixed},
+        values[modelled].replace([-np.inf, np.inf], np.nan).to_numpy(np.float64),
+        {name: rows.to_numpy() for name, rows in departures.items()},
         label,
         truth,
         tuple(notices),
