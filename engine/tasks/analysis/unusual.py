@@ -5,13 +5,15 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from ...em.queries import impute
-from ...model.arrays import Vector
+from ...em.queries import evaluate, impute
+from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
 from .model import Scored
 
 MOST_LISTED = 500
 _COLUMNS = ("row", "cluster", "column", "value", "expected", "deviations")
+_BLOCK_CELLS = 1 << 17
+_ODDS = 20  # by which a row's other cells must prefer another segment, to be held against that
 
 
 def unusual_rows(scored: Scored) -> pd.DataFrame:
@@ -33,9 +35,10 @@ def unusual_rows(scored: Scored) -> pd.DataFrame:
 
     found = []
     for at, values, _ in model.blocks(table, odd[:MOST_LISTED]):
-        for row, cells in zip(at.tolist(), values, strict=True):
+        oddest = oddest_columns(model.outlines, values).tolist()
+        for row, cells, j in zip(at.tolist(), values, oddest, strict=True):
             k = int(scored.labels[row])
-            j, expected, deviations = _culprit(model.outlines.select([k]), cells)
+            expected, deviations = _expectation(model.outlines, k, cells, j)
             feature = model.features[j]
             value, expected = feature.to_file(np.array([cells[j], expected]))
             found.append((row + 1, k + 1, feature.name, value, expected, deviations))
@@ -60,13 +63,67 @@ def _oddness(gaussian: Mixture, rows: np.ndarray) -> Vector:
     return (np.cbrt(squared / freedom) - 1 + spread) / np.sqrt(spread)
 
 
-def _culprit(gaussian: Mixture, cells: Vector) -> tuple[int, float, float]:
-    """The cell that the others predict worst: its column, the prediction, and the miss."""
+def _expectation(segments: Mixture, own: int, cells: Vector, j: int) -> tuple[float, float]:
+    """What the other cells predict for cell j, and by how many deviations it misses that."""
+    others = np.where(np.arange(len(cells)) == j, np.nan, cells)[None]
+    k = own
+    if not np.isnan(others).all():  # the odd cell may have put the row in the wrong segment
+        shares = evaluate(segments, others, probabilities=True).probabilities
+        assert shares is not None
+        if shares[0].max() > _ODDS * shares[0, own]:
+            k = int(shares[0].argmax())
+    gaussian = segments.select([k])
+    expected = impute(gaussian, others)[0, j]
     present = np.flatnonzero(~np.isnan(cells))
-    precision, scale = _whitened_precision(gaussian.covariances[0][np.ix_(present, present)])
-    gaps = (cells - gaussian.means[0])[present] / scale
-    misses = precision @ gaps / np.sqrt(precision.diagonal())
-    worst = int(np.abs(misses).argmax())
-    gaps[worst] = 0
-    predicted = -(precision[worst] @ gaps) / precision[worst, worst] * scale[worst]
-    return int(present[worst]), gaussian.means[0, present[worst]] + predicted, misses[worst]
+    precision, scale = _whitened_precision(gaussian.matrices[0][np.ix_(present, present)])
+    spread = (scale / np.sqrt(precision.diagonal()))[present.searchsorted(j)]
+    return expected, (cells[j] - expected) / spread
+
+
+def oddest_columns(mixture: Mixture, rows: Matrix) -> Labels:
+    """For each row, the column without which its other cells are likeliest.
+
+    Every component competes for every column, since a bad cell can put a row in the wrong one.
+    """
+    held = mixture.select(np.flatnonzero(mixture.weights))
+    parts = []
+    for weight, mean, covariance in zip(held.weights, held.means, held.matrices, strict=True):
+        precision, scale = _whitened_precision(covariance)
+        summit = np.log(weight) + np.linalg.slogdet(precision)[1] / 2 - np.log(scale).sum()
+        parts.append((weight, summit, mean, scale, precision))
+
+    oddest, n_missing = np.zeros(len(rows), dtype=np.intp), np.isnan(rows).sum(axis=1)
+    for count in np.unique(n_missing[n_missing < mixture.n_columns]).tolist():
+        alike = np.flatnonzero(n_missing == count)
+        step = max(1, _BLOCK_CELLS // (mixture.n_columns * (count + 1)))
+        for at in np.split(alike, range(step, len(alike), step)):
+            block = rows[at]
+            missing = np.isnan(block)
+            best, usual_spread = np.full(block.shape, -np.inf), np.zeros(block.shape)
+            for weight, summit, mean, scale, precision in parts:
+                gaps = ((block - mean) / scale).clip(-1e100, 1e100)
+                heights, spread = _without_each(precision, gaps, missing)
+                np.maximum(best, heights + (summit + np.log(scale)), out=best)
+                usual_spread += weight * scale * spread
+            # Densities that lack different columns have different units. This makes them alike.
+            oddest[at] = np.where(missing, -np.inf, best - np.log(usual_spread)).argmax(axis=1)
+    return oddest
+
+
+def _without_each(precision: Matrix, gaps: Matrix, missing: np.ndarray) -> tuple[Matrix, Matrix]:
+    """Per cell, the log density of the others, less a constant, and its own spread given them.
+
+    One product serves all the columns. The rows must lack equally many cells.
+    """
+    gaps = np.where(missing, 0, gaps)
+    pulls, stiffness, shrinkage = gaps @ precision, precision.diagonal(), 0.0
+    if missing.any():  # the precision of the known cells is a Schur complement
+        absent = missing.nonzero()[1].reshape(len(gaps), -1)
+        among, across = precision[absent[:, :, None], absent[:, None]], precision[absent]
+        slopes = np.linalg.inv(among) @ across
+        pulls -= np.einsum("nm,nmd->nd", np.take_along_axis(pulls, absent, axis=1), slopes)
+        # A cell's spread given others is at most its own, which is 1 here.
+        stiffness = (stiffness - np.einsum("nmd,nmd->nd", across, slopes)).clip(1)
+        shrinkage = np.linalg.slogdet(among)[1][:, None]
+    squared = np.einsum("nd,nd->n", gaps, pulls)[:, None] - pulls**2 / stiffness
+    return -(squared + np.log(stiffness) + shrinkage) / 2, stiffness**-0.5

@@ -12,10 +12,10 @@ from ...data.tables import Table, read_table
 from ...em.loop import Progress
 from ...model.arrays import Matrix, Vector
 from ...model.notices import Notice
+from ..analysis.unusual import oddest_columns
 from .curves import Curves, curves_of
 from .detector import METHODS, MOST_ROWS, Detector, train
 from .pairing import AUTO, Pairing, pair
-from .scores import oddest_columns
 
 
 class Outcome(NamedTuple):
@@ -35,7 +35,7 @@ class Findings:
     detector: Detector
     scores: dict[str, Vector]  # by method; NaN for a row with no value
     curves: dict[str, Curves]  # by method; empty without labels of both kinds
-    oddest: NDArray[np.object_]  # each row's most surprising column, by name
+    oddest: NDArray[np.object_]  # by name, the column without which each row is most normal
     table_notices: tuple[Notice, ...]  # from reading the two tables, each table's under a heading
     own_notices: tuple[Notice, ...]
 

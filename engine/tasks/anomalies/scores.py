@@ -53,16 +53,3 @@ def responsibility(mixture: Mixture, rows: Matrix) -> Vector:
     shares = evaluate(mixture, rows, probabilities=True).probabilities
     assert shares is not None
     return np.where(np.isnan(rows).all(axis=1), np.nan, shares.max(axis=1))
-
-
-def oddest_columns(mixture: Mixture, rows: Matrix) -> Labels:
-    """Each row's cell that lies farthest from what its other cells predict."""
-    labels, oddest = evaluate(mixture, rows).labels, np.zeros(len(rows), dtype=np.intp)
-    for k in np.unique(labels):
-        alone, own = mixture.select([k]), rows[labels == k]
-        deviations = np.sqrt(alone.variances[0])
-        precision = np.linalg.inv(alone.matrices[0] / np.outer(deviations, deviations))
-        gaps = (impute(alone, own) - alone.means[0]) / deviations
-        surprise = np.abs(gaps @ precision) / np.sqrt(precision.diagonal())
-        oddest[labels == k] = np.where(np.isnan(own), -1, surprise).argmax(axis=1)
-    return oddest
