@@ -34,6 +34,7 @@ def choose_columns(dataset: engine.datasets.Dataset, names: list[str]) -> tuple[
     return tuple(int(number) - 1 for number in dict.fromkeys((x, y)) if number != NO_COLUMN)
 
 
+table = None
 with st.sidebar:
     example = controls.control(EXAMPLE, hide_label=True, also=dict.fromkeys(("k", "x", "y")))
     if example == "data":
@@ -64,7 +65,8 @@ with feedback.progress(t("shell.fitting")) as report:
         usual = engine.density.bic_choice(ground.split, mixtures)
         k = controls.control(settings.K, default=usual, high=30, typed=False)
     mixtures[k] = density.estimate(ground, k, seed, progress=report)
-study = density.Study(ground, mixtures, k, seed, [names[c] for c in columns], dataset.same_units)
+titles = [names[c] for c in columns]
+study = density.Study(ground, mixtures, k, seed, titles, dataset.same_units, table)
 
 density.VIEWS[view](study)
 left, right = st.columns(2, gap="medium")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 import engine
@@ -174,19 +175,19 @@ def scores_and_curves(findings: Findings, rate: float) -> None:
             shell.chart(charts.curves_chart(findings.curves, outcome, 240), "curves")
 
 
+def flagged_file(table: Table, flagged: pd.DataFrame) -> bytes:
+    rows = table.original().loc[flagged.index].set_axis(table.header, axis=1)
+    return engine.tables.write_csv(rows, flagged, like=table)
+
+
 def flagged_rows(job: Job, findings: Findings, rate: float) -> None:
     flagged, write_csv = findings.flagged(rate), engine.tables.write_csv
-
-    def flagged_file() -> bytes:
-        rows = job.new.original().loc[flagged.index]
-        return write_csv(rows.reset_index(drop=True), flagged.reset_index(drop=True))
-
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(
             md("anomalies.flagged_title", rows=len(flagged)), anchor=False, width="content"
         )
         for name, contents in (
-            ("flagged", flagged_file),
+            ("flagged", lambda: flagged_file(job.new, flagged)),
             ("scored", lambda: write_csv(job.new, findings.verdicts(rate))),
         ):
             label = t(f"anomalies.download_{name}")

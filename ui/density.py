@@ -49,6 +49,7 @@ class Study:
     seed: int
     columns: list[str]
     equal: bool
+    table: engine.tables.Table | None = None  # the visitor's own, whose marks a download keeps
 
     def heights(self, k: int) -> Array:
         return engine.density.on_grid(self.mixtures[k].mixture, self.ground.axes)
@@ -184,7 +185,7 @@ def sampling(study: Study) -> None:
         added = pd.DataFrame({"component": labels + 1})
         st.download_button(
             t("density.download"),
-            lambda: engine.tables.write_csv(frame, added),
+            lambda: engine.tables.write_csv(frame, added, like=study.table),
             "samples.csv",
             "text/csv",
             on_click="ignore",

@@ -1,7 +1,9 @@
+import pandas as pd
 import pytest
 
 import engine
 from tests.support.app import charts, open_page, run, spaces
+from ui.anomalies import flagged_file
 
 
 def text_of(app):
@@ -78,3 +80,11 @@ def test_a_nameless_recording_never_joins_another_speaker():
     run(app.button("voices-remove-0").click())
     enrol("tenor")
     assert [each.value for each in app.text] == ["Recording 2 · 2 s", "Recording 1 · 2 s"]
+
+
+def test_flagged_rows_leave_with_the_marks_that_their_table_came_with():
+    table = engine.read_table(b"a;b\n1,5;2,25\n3,5;4,75\n")
+    flagged = pd.DataFrame({"row": [2], "log_density": [-7.5]}, index=[1])
+    lines = flagged_file(table, flagged).decode("utf-8-sig").splitlines()
+    assert lines == ["a;b;row;log_density", "3,5;4,75;2;-7,5"]
+    assert len(flagged_file(table, flagged[:0]).splitlines()) == 1

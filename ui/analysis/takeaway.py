@@ -44,7 +44,8 @@ def files(result: engine.analysis.Analysis) -> None:
     analysis, stem = engine.analysis, _stem(result)
     stability = stability_of(result) if read(BOOTSTRAP) else None
     _offer_rows(result)
-    _offer("profiles", engine.tables.write_csv(result.profiles), f"{stem}-profiles.csv")
+    profiles = engine.tables.write_csv(result.profiles, like=result.table)
+    _offer("profiles", profiles, f"{stem}-profiles.csv")
     # Written now: a deferred download is made on a thread that does not know the language.
     with st.spinner(t("analyze.working")):
         colours = style.colours(result.k)

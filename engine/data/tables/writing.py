@@ -36,16 +36,16 @@ _TIME_FORMATS = {
 type Rows = Table | pd.DataFrame
 
 
-def write_csv(rows: Rows, added: pd.DataFrame | None = None) -> bytes:
+def write_csv(rows: Rows, added: pd.DataFrame | None = None, *, like: Table | None = None) -> bytes:
     """A Table's cells as they were written, or a DataFrame, with `added` columns on the right.
 
     A table that came with semicolons or decimal commas leaves with them, as its owner's Excel
-    expects.
+    expects. So does a DataFrame that is written `like` that table.
     """
     decimal, separator = ".", ","
-    if isinstance(rows, Table):
-        decimal = rows.reading.decimal
-        separator = ";" if decimal == "," or rows.reading.separator == ";" else ","
+    if like := rows if isinstance(rows, Table) else like:
+        decimal = like.reading.decimal
+        separator = ";" if decimal == "," or like.reading.separator == ";" else ","
     out = io.BytesIO()
     out.write("\ufeff".encode())  # without it, Excel reads UTF-8 in the system's code page
     names = _csv_cells(Cells(strings(_header(rows, added))), separator, decimal)
