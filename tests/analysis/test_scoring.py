@@ -62,7 +62,7 @@ def test_pandas_numbers_are_not_taken_for_an_arrays(frame):
 def test_a_zero_under_a_logarithm_is_low_and_a_negative_is_reported(frame):
     spend = np.exp(frame[["a"]] / 5).assign(b=frame["b"] - 7 * GROUPS)
     model = saved(spend, log=["a"])
-    scored = model.score(pd.DataFrame({"a": [0, spend["a"].min(), 900, -1], "b": 20.5}))
+    scored = model.score(pd.DataFrame({"a": [0, spend["a"].min(), 900, -2], "b": 20.5}))
     assert scored.labels[0] == scored.labels[1] != scored.labels[2]
     assert notices(scored)["analysis_unusable"] == [4]
 
@@ -78,3 +78,20 @@ def test_the_case_of_names_and_levels_does_not_matter(frame, levels):
     assert np.array_equal(saved(frame, columns=["a", "member"]).score(frame).probabilities, usual)
     frame.loc[4, "member"] = "perhaps"
     assert notices(model.score(frame)) == {"analysis_unusable": [5]}
+
+
+@pytest.mark.parametrize("first_is_text", [False, True])
+def test_percentages_mean_the_same_as_text_and_as_a_sheet_stores_them(frame, first_is_text):
+    forms = [frame.assign(a=frame["a"] / 100), frame.assign(a=frame["a"].astype(str) + "%")]
+    first, later = forms[first_is_text], forms[not first_is_text]
+    model = saved(first)
+    for table in (later, *[frame] * first_is_text):
+        assert model.score(table).log_density == pytest.approx(model.score(first).log_density)
+    assert notices(model.score(later)) == {"analysis_percent_scaled": None}
+    flags = [engine.anomalies.detect(first, each, n_components=3).flags() for each in forms]
+    assert (flags[0] != flags[1]).sum() <= 1
+
+
+def test_another_unit_is_named(frame):
+    first, later = (frame.assign(a=frame["a"].astype(str) + unit) for unit in (" kg", " lb"))
+    assert notices(saved(first).score(later)) == {"analysis_other_unit": None}

@@ -67,6 +67,11 @@ def test_myriads_multiply(unit):
     check(read(text), {"x": [8500, 12300, -20000, 5e7]})
 
 
+def test_thousands_multiply_after_a_currency():
+    table = read("x\n$45.4K\n-$2 k\n$1.2M\n$3B\n$950\n")
+    check(table, {"x": [45_400, -2000, 1.2e6, 3e9, 950]})
+
+
 def test_gbk_whose_only_chinese_is_yuan():
     check(engine.read_table("a,b\n12元,1\n7.5元,2".encode("gbk")), {"a": [12, 7.5], "b": [1, 2]})
 

@@ -62,6 +62,9 @@ class Table:
     def number_columns(self) -> list[str]:
         return [column.name for column in self.columns if column.kind == "number"]
 
+    def column(self, name: str) -> Column:
+        return self.columns[self.frame.columns.get_loc(name)]
+
     def original(self) -> pd.DataFrame:
         """The cells as written, with the rows and column names of `frame`."""
         return pd.concat(self.original_blocks(), ignore_index=True)

@@ -16,6 +16,7 @@ _SPARSE_GRID = 0.02  # the chance that a row would meet its twin by rounding alo
 _FILLED_GRID = 0.1  # the same chance, from which on rows may each stand for many
 _FEWEST_KINDS = 12  # of rows, below which their counts may share a factor by chance
 _HEAP_SHARE, _HEAP_EXCESS, _WIDEST_HEAP = 0.03, 8.0, 0.25
+_NEAR_ZERO, _FEW_NEAR_ZERO = 0.2, 0.02  # of the median height, and of the other values
 _LONGEST_SCALE = 11  # marks from 0 to 10
 _MOST_LEVELS, _LEVEL_VARIANCE = 7, 0.8  # in squared steps
 _SHARE_OUT_OF_TEN = 0.7  # of the variance of marks from 0 to 10
@@ -39,14 +40,22 @@ def far_placeholders(values: Vector, low: float, high: float) -> tuple[float, ..
     """Those such as -999 among new values of a column that is known to lie from low to high."""
     gap = _WILD_GAP * (high - low)
     far = np.unique(values[(values < max(low - gap, min(low, 0))) | (values > high + gap)])
-    return tuple(each for each in far.tolist() if _PLACEHOLDER.fullmatch(f"{each:.15g}"))
+    typed = (each for each in far.tolist() if _PLACEHOLDER.fullmatch(f"{each:.15g}"))
+    return (*typed, -1.0) if low > 0 and -1 in far else tuple(typed)
 
 
 def _placeholders(ordered: Vector) -> int:
     """How many cells at the start hold a number that people type for "unknown"."""
     count = int(np.count_nonzero(ordered == ordered[0]))
-    typed = _PLACEHOLDER.fullmatch(f"{ordered[0]:.15g}")
+    typed = _PLACEHOLDER.fullmatch(f"{ordered[0]:.15g}") or (count > 1 and _is_minus_one(ordered))
     return count if typed and count < 0.3 * len(ordered) else 0
+
+
+def _is_minus_one(ordered: Vector) -> bool:
+    """Whether -1 is the only negative value, and stands well clear of many others."""
+    if ordered[0] != -1 or len(values := np.unique(ordered)) < _FEWEST_KINDS:
+        return False
+    return bool(values[1] >= 0 and values[1] + 1 >= 3 * np.median(np.diff(values)))
 
 
 def _upper_fence(tail: Vector, bottom: float) -> float:
@@ -137,10 +146,18 @@ def heap_variance(column: Vector) -> float:
         distances = np.abs(values - values[heap])
         beside = np.argsort(distances)[1:]
         nearest, tenth = distances[beside[[0, 9]]]
+        if heap == 0 and stands_apart(column):
+            continue
         if counts[heap] > _HEAP_EXCESS * np.median(counts[beside[:6]]) and nearest < 0.7 * tenth:
             reach = np.searchsorted(np.cumsum(counts[beside]), counts[heap])
             widest = max(widest, distances[beside[min(reach, len(beside) - 1)]])
     return float(min(widest, _WIDEST_HEAP * column.std()) ** 2)
+
+
+def stands_apart(column: Vector) -> bool:
+    """Whether next to none of the other values lie near the least one, as spending near zero."""
+    heights = column[column > (least := np.nanmin(column))] - least
+    return bool(np.mean(heights < _NEAR_ZERO * np.median(heights)) < _FEW_NEAR_ZERO)
 
 
 def rating_variance(column: Vector, weights: Vector) -> float:

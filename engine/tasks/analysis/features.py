@@ -23,7 +23,10 @@ class Feature:
     low: float = -math.inf  # cells outside low..high are wild, and do not decide a row's segment
     high: float = math.inf
     clock_day: float | None = None  # if set, a time without a date counts as a moment of this day
-    placeholders: tuple[float, ...] = ()  # wild too, in the one table that is being scored
+    unit: str = ""  # that the fitted table's cells carried
+    # Of the one table that is being scored: more wild cells, and what brings it to that unit.
+    placeholders: tuple[float, ...] = ()
+    factor: float = 1.0
 
     def read(self, table: Table) -> Vector:
         """The column in the file's units; a date counts days since 1970, and a time hours."""
@@ -31,12 +34,13 @@ class Feature:
         if self.levels:
             codes = {cell: self._code(str(cell)) for cell in cells.dropna().unique()}
             return cells.map(codes).to_numpy(np.float64, na_value=np.nan)
-        kind = next(column.kind for column in table.columns if column.name == self.name)
+        kind = table.column(self.name).kind
         if kind == "date":
             return as_time(cells, self.clock_day)
         if kind != "number":
             cells = pd.to_numeric(cells, errors="coerce")
-        return cells.to_numpy(np.float64, na_value=np.nan)
+        values = cells.to_numpy(np.float64, na_value=np.nan)
+        return values if self.factor == 1 else values * self.factor
 
     def _code(self, text: str) -> float:
         level = spelled_as(text, self.levels)
@@ -81,12 +85,12 @@ def found_in(table: Table, feature: Feature) -> Feature:
     found = spelled_as(feature.name, names)
     if not found and "0" not in names:  # a header may number an array's columns, if it starts at 1
         found = spelled_as(feature.name.removeprefix("column "), [*filter(str.isdecimal, names)])
-    return replace(feature, name=found or feature.name)
+    return replace(feature, name=found or feature.name, factor=1.0)
 
 
 def feature_of(table: Table, name: str) -> Feature:
     """How this column can be fitted, or a refusal that says why it cannot."""
-    feature, cells = Feature(name), table.frame[name]
+    feature, cells = Feature(name, unit=table.column(name).unit), table.frame[name]
     if name in table.number_columns or not cells.count():
         return feature
     if np.count_nonzero(~np.isnan(feature.read(table))) >= 0.9 * cells.count():

@@ -13,6 +13,7 @@ from ...compute.memory import MemorySource
 from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
+from .informed import shared_rows
 from .settings import Settings
 from .shapes import are_gaussian_groups, is_flat
 
@@ -31,11 +32,12 @@ def grouping(mixture: Mixture, sample: MemorySource, settings: Settings) -> Labe
         return segments  # a named criterion keeps its own meaning
     owners, _, shares = evaluate(mixture, sample, probabilities=True)
     assert shares is not None
-    shared = shares.T @ (shares if sample.weights is None else shares * sample.weights[:, None])
+    shared = shared_rows(mixture, sample, shares)
+    sizes = np.average(shares, axis=0, weights=sample.weights) * sample.total_weight
     peaks, saddles = evaluate(mixture, mixture.means).log_density, _saddles(mixture)
 
     def sharing(one: np.ndarray, other: np.ndarray) -> float:
-        smaller = min(shared[one].sum(), shared[other].sum())
+        smaller = min(sizes[one].sum(), sizes[other].sum())
         # A rare group may have no row in the sample, and then it shares none.
         return float(shared[np.ix_(one, other)].sum() / max(smaller, 1.0))
 

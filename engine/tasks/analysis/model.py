@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...data import tables
 from ...data.tables import Table
+from ...data.tables.percent import percent_factor
 from ...em.loop import Progress
 from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
@@ -96,11 +97,17 @@ class SegmentModel:
         return replace(scored, notices=(*table.notices, *model._doubts(scored)))
 
     def _for(self, table: Table) -> "SegmentModel":
-        """With the table's spelling of the columns, and the placeholders that they hold."""
+        """With the table's spelling of the columns, their scale, and their placeholders."""
         features = [found_in(table, each) for each in self.features]
         if len({each.name for each in features}) < len(features):  # two differ only in case
             features = list(self.features)
         require_columns(table, [each.name for each in features])
+        spread = self.mixture.weights @ np.sqrt(self.mixture.means**2 + self.mixture.variances)
+        centre = self.mixture.weights @ self.mixture.means
+        for j, f in enumerate(features):
+            size = float(spread[j] if f.log_shift is None else f.to_file(centre[j]))
+            factor = percent_factor(f.unit, size, table.column(f.name).unit, f.read(table))
+            features[j] = replace(f, factor=factor)
         wary = (
             replace(f, placeholders=far_placeholders(f.read(table), *f.to_file(ends).tolist()))
             for f, ends in zip(features, self._ranges, strict=True)
@@ -129,6 +136,11 @@ class SegmentModel:
         for feature in self.features:
             values, cells = feature.read(scored.table), scored.table.frame[feature.name]
             unusable = np.isnan(feature.to_fitted(values)) & (values != 0)
+            unit = scored.table.column(feature.name).unit
+            if feature.factor != 1:
+                yield Notice("analysis_percent_scaled", column=feature.name, factor=feature.factor)
+            elif unit and feature.unit and unit != feature.unit:
+                yield Notice("analysis_other_unit", column=feature.name, own=feature.unit, new=unit)
             yield from wild_notices("analysis_wild_scored", feature, values)
             if unusable.all():
                 empty.append(feature.name)

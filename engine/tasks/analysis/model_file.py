@@ -35,6 +35,7 @@ def model_json(model: SegmentModel) -> str:
             "low": _finite(feature.low),
             "high": _finite(feature.high),
             "clock_day": feature.clock_day,
+            "unit": feature.unit,
         }
         for feature in model.features
     ]
@@ -122,7 +123,8 @@ def _feature(column: Any) -> Feature:
     _require(len(levels) <= 2, "levels")
     _require(low < high, "low, high")
     shift, day = (_number(column, field, None) for field in ("log_shift", "clock_day"))
-    return Feature(name, levels, shift, low, high, day)
+    (unit,) = _texts([column.get("unit", "")], "unit")
+    return Feature(name, levels, shift, low, high, day, unit)
 
 
 def _require(holds: bool, field: str) -> None:

@@ -29,7 +29,7 @@ _SERIAL_DATES = ((32_874, 50_000), (1e9, 2e9), (1e12, 2e12))
 _YEAR = re.compile(r"\b(year|yr|jahr)\b|年")
 _CATEGORY = re.compile(
     r"\b(label|class|cluster|group|segment|target|category|type|species|region|cultivar)( new)?$"
-    r"|类别|类型|标签|分组|组别|地区"
+    r"|^(branch|department|dept)$|^(门店|部门)$|类别|类型|标签|分组|组别|地区"
 )
 _RESULT = re.compile(r"^(probability \d+|log density)( new| \d+)?$")
 _COUNT = re.compile(r"^(n|count|counts|freq|frequency|频数|人数|个数|次数)$")
@@ -39,6 +39,8 @@ _QUANTITY = re.compile(
     r"|total|amount|balance|revenue|sales|turnover|income|profit|cost|price|assets|cap|volume|gdp"
     r"|population|distance|duration|latency|frequency)$|(额|量|收入|市值|资产|人口|内存|大小)$"
 )
+# "Lines of code" and "sales to date" are about what comes before these words.
+_QUALIFIER = re.compile(r" (per|of|since|until) .*| to date\b.*")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])|[\W_]+")
 
 
@@ -79,6 +81,9 @@ class _Evidence:
     def named(self, pattern: re.Pattern[str]) -> bool:
         return self.whole and pattern.search(self.words) is not None
 
+    def is_called(self, pattern: re.Pattern[str]) -> bool:
+        return self.named(pattern) and pattern.search(_QUALIFIER.sub("", self.words)) is not None
+
     def within(self, low: float, high: float) -> bool:
         return self.whole and low <= self.distinct[0] and self.distinct[-1] <= high
 
@@ -93,12 +98,12 @@ def _is_date(column: _Evidence) -> bool:
         return bool((values % 100 <= 31).all() and (values // 100 % 100 <= 12).all())
     if column.serial_dates and (_DATE.search(column.words) or _MOMENT.search(column.words)):
         return True
-    return column.named(_DATE)
+    return column.is_called(_DATE)
 
 
 def _is_identifier(column: _Evidence) -> bool:
     count, values = len(column.values), column.distinct
-    if column.named(_IDENTIFIER) or (column.named(_NUMBERED) and len(values) > 0.3 * count):
+    if column.is_called(_IDENTIFIER) or (column.named(_NUMBERED) and len(values) > 0.3 * count):
         return True
     if count >= 8 and column.even_steps >= 0.8:
         return True
@@ -118,7 +123,11 @@ def _is_category(column: _Evidence) -> bool:
         return False
     # A file that lists 0, 0, … 1, 1, … 2, 2, … is sorted by a code.
     in_runs = np.count_nonzero(np.diff(column.values)) < kinds <= 4 < len(column.values) / 5
-    return column.named(_CATEGORY) or bool(in_runs)
+    # Nothing that is measured takes just the values 101, 102, 205 and 310, over and over.
+    gaps = np.diff(column.distinct)
+    in_blocks = column.distinct[0] >= 100 and gaps.min() == 1 and (gaps >= 50).sum() >= 2
+    common = np.unique(column.values, return_counts=True)[1].min() >= 5
+    return column.named(_CATEGORY) or bool(in_runs or (in_blocks and common))
 
 
 _RULES: dict[str, Callable[[_Evidence], bool]] = {

@@ -6,11 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from ...compute.memory import MemorySource
+from ...compute.scoring import scorer_of
 from ...em.loop import Progress
 from ...em.queries import evaluate, impute, log_likelihood
 from ...model.arrays import Matrix, Vector
 from ...model.fit import Fit, bic
 from ...model.mixture import Mixture
+from .informed import informed
 from .lone import MOST_SHAPES, lone_shapes
 
 _FLAT_LEAD = 1.5  # in log-likelihood; by chance, the best of several plateaus gains nearly that
@@ -26,6 +28,7 @@ def is_flat(both: Mixture, held: MemorySource) -> bool:
 
     Gaussians draw evenly spread rows, such as ratings, with a valley that is not in the rows.
     """
+    held = informed(both, held)
     z, peaked = _seen_along(_parting_axis(both), both, held)
     rivals = (_plateau(z, power) for power in _PLATEAU_POWERS)
     least = _FLAT_LEAD / held.total_weight
@@ -38,7 +41,7 @@ def are_gaussian_groups(group: Mixture, held: MemorySource) -> bool:
 
     They may do so on the axes that part them, or in all columns, where their shapes count too.
     """
-    held, extra = held.sample(SHAPED_ROWS), group.n_components - 1
+    held, extra = informed(group, held).sample(SHAPED_ROWS), group.n_components - 1
     rows, views = impute(group, held.rows), []
     if extra < group.n_columns:
         within = np.tensordot(group.weights, group.matrices, 1)
@@ -78,7 +81,11 @@ def lead_over_one_group(
         least = min(least, bic(height, parameters, whole.total_weight))
         if progress:
             progress(done / MOST_SHAPES)
-    return least - bic(log_likelihood(model.mixture, whole), model.n_parameters, whole.total_weight)
+    mixture = model.mixture
+    if whole.n_rows < sample.n_rows:  # one group may have most of the gaps
+        counts = whole.summarize(scorer_of(mixture)).counts + 1e-9
+        mixture = Mixture(counts / counts.sum(), mixture.means, mixture.covariances)
+    return least - bic(log_likelihood(mixture, whole), model.n_parameters, whole.total_weight)
 
 
 def shows_two_peaks(mixture: Mixture, sample: MemorySource) -> bool:
@@ -88,9 +95,10 @@ def shows_two_peaks(mixture: Mixture, sample: MemorySource) -> bool:
     """
     sample = sample.sample(SHAPED_ROWS)
     for pair in combinations(np.argsort(-mixture.weights)[:4], 2):
-        z, peaked = _seen_along(_parting_axis(mixture.select(pair)), mixture, sample)
-        bar = (np.average(peaked, weights=sample.weights) - _PEAKS_A_ROW) * sample.total_weight
-        shapes = lone_shapes(z[:, None], sample.weights)
+        seen = informed(both := mixture.select(pair), sample)
+        z, peaked = _seen_along(_parting_axis(both), mixture, seen)
+        bar = (np.average(peaked, weights=seen.weights) - _PEAKS_A_ROW) * seen.total_weight
+        shapes = lone_shapes(z[:, None], seen.weights)
         if z.any() and all(height < bar - _PEAKS_LEAD for height, _ in shapes):
             return True
     return False

@@ -5,6 +5,7 @@ spread along its tail, over valleys that are.
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -14,21 +15,22 @@ from ...compute.memory import MemorySource
 from ...em.fitting import fit
 from ...em.loop import Progress, within
 from ...em.queries import evaluate
+from ...em.samples import weights_of
 from ...em.seeding import filled
 from ...em.starts import from_partition
 from ...em.steps import Problem
-from ...model.arrays import Labels, Matrix, Vector
+from ...model.arrays import Labels, Matrix
 from ...model.fit import Fit
 from ...model.notices import InputError
 from ..agreement import adjusted_rand_index
 from .choosing import STRONG_EVIDENCE, choose
-from .cleaning import with_floors
+from .cleaning import stands_apart, with_floors
 from .merging import grouping, membership, regrouped
-from .settings import Settings
+from .roots import best_root
+from .settings import MOST_SEGMENTS, Settings
 from .shapes import SHAPED_ROWS, lead_over_one_group, shows_two_peaks
+from .zeros import Flags, crossed, piled_zeros, placed
 
-_SHIFTS, _POWERS = (0.002, 0.02, 0.1, 0.4), (0.01, 0.28, 0.5)
-_CLEAR_SKEW = 0.1  # in log density a row; an exponential column gains 0.4
 _LEAD_A_ROW = 0.025  # in BIC: among many rows, any flaw of a lone shape is strong evidence
 _CLOSER = 0.05  # in adjusted Rand index
 
@@ -40,10 +42,12 @@ def reconsidered(
     count = chosen.recipe.n_components
     if settings.criterion != "auto" or min(settings.n_components) > 1 or count == 1:
         return chosen, None
+    fewer = replace(settings, n_components=tuple(range(1, count + 1)))
+    if (zeros := piled_zeros(sample.rows)).any():
+        return _beyond_zeros(chosen, sample, zeros, fewer, progress)
     (rows, stretch), straight, rival = _straightened(sample), sample, chosen
     if stretch:
         straight = with_floors(rows, sample.weights)
-        fewer = replace(settings, n_components=tuple(range(1, count + 1)))
         try:
             rival = choose(straight, fewer, within(progress, 0, 0.6)).fit
         except InputError:
@@ -70,21 +74,55 @@ def reconsidered(
     if not trusted:
         return chosen, None
     opinion = groups[owners]
+    return _closest(chosen, [_fit_from(owners, sample, rival)], sample, opinion), opinion
+
+
+def _beyond_zeros(
+    chosen: Fit, sample: MemorySource, zeros: Flags, settings: Settings, progress: Progress | None
+) -> tuple[Fit, Labels | None]:
+    """No root makes a pile of zeros Gaussian, so the groups are sought without those cells.
+
+    Zeros that stand apart from their column's other values then part the groups further.
+    """
+    rows = _straightened(MemorySource(np.where(zeros, np.nan, sample.rows), sample.weights))[0]
+    filled_in = np.flatnonzero(~np.isnan(rows).all(axis=1))
+    straight = with_floors(rows[filled_in], weights_of(sample)[filled_in])
+    try:
+        rival = choose(straight, settings, within(progress, 0, 0.6)).fit
+    except InputError:
+        return chosen, None
+    groups = np.zeros(sample.n_rows, np.intp)
+    if rival.recipe.n_components > 1:
+        lead = lead_over_one_group(rival, straight, within(progress, 0.6, 1))
+        if not -lead > STRONG_EVIDENCE or shows_two_peaks(rival.mixture, straight):
+            groups = placed(rival.mixture, grouping(rival.mixture, straight, settings), rows, zeros)
+    piled = np.flatnonzero(zeros.any(axis=0))
+    opinion = crossed(groups, *(zeros[:, j] for j in piled if stands_apart(sample.rows[:, j])))
+    parts = crossed(opinion, evaluate(chosen.mixture, sample).labels)
+    starts = (each for each in (opinion, parts) if each.max() < MOST_SEGMENTS)
+    return _closest(
+        chosen, (_fit_from(s, sample, chosen) for s in starts), sample, opinion
+    ), opinion
+
+
+def _closest(chosen: Fit, others: Iterable[Fit], sample: MemorySource, opinion: Labels) -> Fit:
+    """The best fit may have spent its components on the tails, and cut across the groups."""
 
     def agreement(found: Fit) -> float:
         segments = regrouped(found.mixture, sample, opinion)
         return adjusted_rand_index(opinion, segments[evaluate(found.mixture, sample).labels])
 
-    # The best fit may have spent its components on the tails, and cut across the groups.
-    other = _fit_from(owners, sample, rival)
-    closer = not other.flaw and agreement(other) > agreement(chosen) + _CLOSER
-    return other if closer else chosen, opinion
+    best = agreement(chosen)
+    for other in others if best + _CLOSER < 1 else ():
+        if not other.flaw and (closeness := agreement(other)) > best + _CLOSER:
+            chosen, best = other, closeness
+    return chosen
 
 
 def _fit_from(owners: Labels, sample: MemorySource, like: Fit) -> Fit:
     """EM in the same family, from a partition of the rows."""
     owners = np.unique(owners, return_inverse=True)[1]
-    shares = membership(owners).T * (1.0 if sample.weights is None else sample.weights)
+    shares = membership(owners).T * weights_of(sample)
     problem = Problem.of(sample, replace(like.recipe, n_components=len(shares)))
     origin = np.zeros((len(shares), sample.n_columns))
     moments = weighted_moments(filled(sample), shares, origin, problem.family.diagonal)
@@ -96,27 +134,8 @@ def _straightened(sample: MemorySource) -> tuple[Matrix, float]:
     rows, stretch = sample.rows.copy(), np.zeros(sample.n_rows)
     for column in rows.T:
         present = ~np.isnan(column)
-        if root := _root(column[present]):
+        if root := best_root(column[present]):
             column[present] = root[0]
             stretch[present] += root[1]
             stretch -= math.log(sample.total_weight) / sample.total_weight  # two parameters
     return rows, float(np.average(stretch, weights=sample.weights) * sample.total_weight)
-
-
-def _root(values: Vector) -> tuple[Vector, Vector] | None:
-    """The standardised root that is most like a Gaussian and its log slope, if it gains enough."""
-    # A root would only draw tied values, such as zeros, farther from the rest.
-    if len(values) < 10 or np.unique(values, return_counts=True)[1].max() > 0.1 * len(values) + 1:
-        return None
-    scale = values.std()
-    values = values * np.sign(((values - values.mean()) ** 3).sum() or 1)
-    values = (values - values.min()) / scale
-
-    def rooted(shift: float, power: float) -> tuple[Vector, Vector]:
-        logs = np.log(values + shift)
-        root = np.exp(power * logs)
-        spread = root.std()
-        return (root - root.mean()) / spread, (power - 1) * logs + np.log(power / spread / scale)
-
-    best = max((rooted(s, p) for s in _SHIFTS for p in _POWERS), key=lambda root: root[1].mean())
-    return best if best[1].mean() + np.log(scale) >= _CLEAR_SKEW else None

@@ -15,7 +15,7 @@ _INFINITE = r"(?i)^\s*([-−])?\+?(?:inf|infinity|∞)\s*$"
 def readings(table: Table, name: str) -> tuple[Vector, Vector]:
     """Each cell's side, 1 for `>100` and -1 for `<5` or else 0, and the bound that it states."""
     sides, bounds = np.zeros(len(table.frame)), np.full(len(table.frame), np.nan)
-    if not next(column for column in table.columns if column.name == name).unparsed:
+    if not table.column(name).unparsed:
         return sides, bounds
     cells = pd.concat(block[name] for block in table.original_blocks())
     unread = np.flatnonzero(table.frame[name].isna())

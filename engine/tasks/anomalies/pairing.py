@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data.tables import Table
+from ...data.tables.percent import percent_factor, typical_size
 from ...model.arrays import Matrix, Vector
 from ...model.notices import InputError, Notice
 from ..analysis.roles import reasons_to_set_aside
@@ -118,7 +119,7 @@ def pair(
 
 
 def _renamed(normal: Table, new: Table) -> tuple[pd.DataFrame, list[Notice]]:
-    """The normal table under the new one's column names, whatever their case and spacing."""
+    """The normal table under the new one's column names, and on its scale of percentages."""
     headless = [table.reading.header_row == 0 for table in (normal, new)]
     if any(headless):
         if not all(headless) and len(normal.columns) != len(new.columns):
@@ -129,11 +130,21 @@ def _renamed(normal: Table, new: Table) -> tuple[pd.DataFrame, list[Notice]]:
         own = list(normal.frame)
         names = dict(zip(own, counterparts(own, list(new.frame)), strict=True))
         notices = []
-    units = {column.name: column.unit for column in new.columns}
+    units = {column.name: column.unit for column in new.columns if column.kind == "number"}
+    known = normal.frame.rename(columns=names)
     for column in normal.columns:
-        if column.unit and (unit := units.get(names.get(column.name, ""))) and unit != column.unit:
-            raise InputError("anomaly_units", column=column.name, normal=column.unit, new=unit)
-    return normal.frame.rename(columns=names), notices
+        if column.kind != "number" or (name := names.get(column.name)) not in units:
+            continue
+        if column.unit and units[name] and units[name] != column.unit:
+            raise InputError(
+                "anomaly_units", column=column.name, normal=column.unit, new=units[name]
+            )
+        if "%" in (column.unit, units[name]):
+            size, values = typical_size(new.frame[name].to_numpy()), known[name].to_numpy()
+            if size and (factor := percent_factor(units[name], size, column.unit, values)) != 1:
+                known[name] = values * factor
+                notices.append(Notice("anomaly_percent_scaled", column=name, factor=factor))
+    return known, notices
 
 
 def _find_labels(known: pd.DataFrame, new: pd.DataFrame, named: bool = False) -> str | None:

@@ -1,0 +1,49 @@
+"""Missing cells, zeros and stand-ins neither make groups nor hide them."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import engine
+
+SETTINGS = {"n_components": range(1, 7), "covariance_types": ["EEI", "VVI"]}
+N = 900
+HALVES, THIRDS = np.arange(N) % 2, np.arange(N) % 3
+
+
+@pytest.mark.parametrize("missing", [0.2, 0.5])
+def test_rows_that_lack_the_deciding_column_join_no_groups(missing):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(N, 5)) + np.outer(HALVES, [6, 0, 0, 0, 0])
+    rows[rng.random(rows.shape) < missing] = np.nan
+    result, known = engine.analyze(rows, **SETTINGS), ~np.isnan(rows[:, 0])
+    assert result.k == 2
+    assert adjusted_rand_score(HALVES[known], result.labels[known]) > 0.97
+
+
+@pytest.mark.parametrize(
+    ("log_means", "spread", "zero", "ages", "groups"),
+    [
+        pytest.param(3, 1, np.arange(N) % 7 == 0, 40, 0 * HALVES, id="one group"),
+        pytest.param(3, 1, np.arange(N) % 7 == 0, 25 + 30 * HALVES, HALVES, id="two ages"),
+        pytest.param(5, 0.6, THIRDS == 0, 40, THIRDS == 0, id="zeros far from the rest"),
+        pytest.param(3 * THIRDS - 1, 0.4, THIRDS == 0, 40, THIRDS == 2, id="zeros beside the low"),
+    ],
+)
+def test_spending_that_is_often_zero(log_means, spread, zero, ages, groups):
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([rng.lognormal(log_means, spread, N) * ~zero, rng.normal(ages, 5, N)])
+    assert adjusted_rand_score(groups, engine.analyze(rows.round(2), **SETTINGS).labels) > 0.9
+
+
+def test_minus_one_among_ages_means_unknown():
+    rows = np.random.default_rng(0).normal([40, 0], [6, 1], (N, 2)) + np.outer(HALVES, [0, 8])
+    rows[:, 0] = np.where(np.arange(N) % 15, rows[:, 0].round(), -1)
+    result = engine.analyze(rows, **SETTINGS)
+    assert adjusted_rand_score(HALVES, result.labels) == 1
+    assert [each.values["count"] for each in result.notices if each.code == "analysis_wild"] == [60]
+
+
+def test_minus_one_beside_zero_is_a_value():
+    rows = np.random.default_rng(0).poisson(5, (N, 1)) - 1
+    assert all(each.code != "analysis_wild" for each in engine.analyze(rows, **SETTINGS).notices)
