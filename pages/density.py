@@ -17,6 +17,7 @@ EXAMPLE = Choice(
 )
 VIEW = Choice("view", "compare", tuple(density.VIEWS), text="density.view")
 NO_COLUMN = "0"
+OF_A_TABLE = dict.fromkeys(("k", "x", "y"))
 
 
 def choose_columns(dataset: engine.datasets.Dataset, names: list[str]) -> tuple[int, ...]:
@@ -34,9 +35,10 @@ def choose_columns(dataset: engine.datasets.Dataset, names: list[str]) -> tuple[
     return tuple(int(number) - 1 for number in dict.fromkeys((x, y)) if number != NO_COLUMN)
 
 
+uploads.recall_settings("density")
 table = None
 with st.sidebar:
-    example = controls.control(EXAMPLE, hide_label=True, also=dict.fromkeys(("k", "x", "y")))
+    example = controls.control(EXAMPLE, hide_label=True, also=OF_A_TABLE)
     if example == "data":
         dataset = data.picker("moons")
     elif example == "returns":
@@ -44,6 +46,8 @@ with st.sidebar:
         st.caption(t("density.generated"))
     else:
         table = uploads.table_upload("density", preview=False)
+        uploads.reset_if_replaced("density", OF_A_TABLE)
+uploads.keep_settings("density", in_use=table is not None)
 if example == "file":
     uploads.table_preview("density")
     if table is None:

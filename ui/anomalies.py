@@ -1,6 +1,7 @@
 """The parts of the anomalies page: its two tables, its pictures, and the flagged rows."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,14 @@ from .charts import anomalies as charts
 from .charts.mixture import Array
 from .controls import control
 from .fields import Choice
-from .text import has, md, t
+from .text import has, language, md, t
 
 Findings = engine.anomalies.Findings
 Table = engine.tables.Table
 
 _GRID = 80
 _ROWS_LISTED = 1000
+_OF_A_TABLE = {"normal": ("k", "x", "y"), "new": ("x", "y")}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +48,23 @@ def _example(name: str) -> list[Table]:
     return [engine.read_table(frame) for frame in engine.anomalies.EXAMPLES[name]()]
 
 
-def example_job(name: str, k: int | None) -> Job:
+def example_job(name: str) -> Job:
     normal, new = _example(name)
-    return Job(normal, new, True, k=k)
+    return Job(normal, new, True)
 
 
-def uploaded_job(k: int | None) -> Job | None:
+def holds_a_table() -> bool:
+    return any(uploads.held_table(f"anomalies-{side}") for side in _OF_A_TABLE)
+
+
+def uploaded_job() -> Job | None:
     """Two uploaders and, once both hold a table, the choice of labels and columns."""
     tables = []
-    for column, side in zip(st.columns(2, gap="medium"), ("normal", "new"), strict=True):
+    for column, side in zip(st.columns(2, gap="medium"), _OF_A_TABLE, strict=True):
         key, title = f"anomalies-{side}", t(f"anomalies.upload_{side}")
         with st.sidebar, st.container(key=key):
             tables.append(uploads.table_upload(key, label=title, preview=False))
+        uploads.reset_if_replaced(key, _OF_A_TABLE[side])
         if tables[-1]:
             column.caption(md("anomalies.file", side=title, name=tables[-1].name))
         with column:
@@ -66,26 +73,42 @@ def uploaded_job(k: int | None) -> Job | None:
     if normal is None or new is None:
         st.info(t("anomalies.upload_both"))
         return None
-    # Keys follow the files, so that a choice never outlives the table that it was made for.
-    key = f"anomalies-{normal.fingerprint}-{new.fingerprint}"
     with st.sidebar:
-        found, candidates = _label_options(Job(normal, new, False))
-        options = ["", *candidates]
-        label = st.selectbox(
-            t("anomalies.labels"),
-            options,
-            options.index(found or ""),
-            format_func=lambda name: name or t("anomalies.no_labels"),
-            key=f"{key}-label",
-        )
-        columns = st.multiselect(
-            t("anomalies.columns"),
-            [name for name in new.number_columns if name != label],
-            placeholder=t("anomalies.suitable_columns"),
-            select_all=False,
-            key=f"{key}-columns",
-        )
-    return Job(normal, new, False, label or None, tuple(columns) or None, k)
+        label, columns = _choose_columns(normal, new)
+    return Job(normal, new, False, label or None, tuple(columns) or None)
+
+
+def _choose_columns(normal: Table, new: Table) -> tuple[str, list[str]]:
+    """The column of labels, and those to model. Being the visitor's text, they stay off the URL."""
+    found, candidates = _label_options(Job(normal, new, False))
+    # Keys follow the files, so that a choice never outlives the table that it was made for.
+    state, key = st.session_state, f"anomalies-{normal.fingerprint}-{new.fingerprint}"
+    if state.get("anomalies-choices", {}).get("key") != key:
+        state["anomalies-choices"] = {"key": key, "label": found or "", "columns": []}
+    chosen = state["anomalies-choices"]  # Streamlit forgets a widget that is not drawn
+
+    def widget(name: str, value: Any) -> dict[str, Any]:
+        state[id := f"{key}-{name}-{language()}"] = value
+        return {"key": id, "on_change": partial(_note_choice, name, id)}
+
+    label = st.selectbox(
+        t("anomalies.labels"),
+        ["", *candidates],
+        format_func=lambda name: name or t("anomalies.no_labels"),
+        **widget("label", chosen["label"]),
+    )
+    columns = st.multiselect(
+        t("anomalies.columns"),
+        [name for name in new.number_columns if name != label],
+        placeholder=t("anomalies.suitable_columns"),
+        select_all=False,
+        **widget("columns", [name for name in chosen["columns"] if name != label]),
+    )
+    return label, columns
+
+
+def _note_choice(name: str, widget: str) -> None:
+    st.session_state["anomalies-choices"][name] = st.session_state[widget]
 
 
 @cached

@@ -5,7 +5,7 @@ The file is held in the visitor's session, since Streamlit forgets an upload on 
 
 from __future__ import annotations  # or naming a field's type would load that part of the engine
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,7 +13,8 @@ import streamlit as st
 
 import engine
 
-from . import feedback
+from . import controls, feedback
+from .settings import DATA_IDS
 from .text import language, literal, md, t, word_md
 
 _OPEN_NOTICES = 6
@@ -119,6 +120,41 @@ def held_table(key: str) -> engine.tables.Table | None:
 
 def forget_table(key: str) -> None:
     st.session_state[f"{key}-desk"] = _Desk(round=_desk(key).round + 1)
+
+
+def reset_if_replaced(key: str, ids: Iterable[str]) -> None:
+    """Remove these settings once the table that they were made for is replaced or removed."""
+    table, before = held_table(key), st.session_state.get(f"{key}-owner")
+    st.session_state[f"{key}-owner"] = now = table and table.fingerprint
+    if before and before != now:
+        rewrite(dict.fromkeys(ids))
+
+
+def keep_settings(page: str, in_use: bool) -> None:
+    """Note the page's settings for `recall_settings`, if it shows the visitor's own table."""
+    # The chosen data set follows the visitor by itself.
+    own = {id: text for id, text in _page_settings().items() if id not in DATA_IDS}
+    st.session_state[f"{page}-settings"] = own if in_use else {}
+
+
+def recall_settings(page: str) -> None:
+    """The menu's links hold no settings, so a return by one gets those that were left here."""
+    if st.session_state.get("just_arrived") is True:
+        st.session_state["just_arrived"] = "recalled"  # `ui.data` has yet to see the arrival
+        if not _page_settings():
+            rewrite(st.session_state.get(f"{page}-settings", {}))
+
+
+def rewrite(values: dict[str, Any]) -> None:
+    """Change settings during a run, such that the next move of a control does not undo it."""
+    controls.write(values)
+    controls.forget_undone_moves()
+
+
+def _page_settings() -> dict[str, str]:
+    from .shell import SITE_IDS  # importing the shell loads pandas
+
+    return {id: text for id, text in st.query_params.to_dict().items() if id not in SITE_IDS}
 
 
 def _desk(key: str) -> _Desk:

@@ -12,7 +12,7 @@ import engine
 
 from .. import settings, uploads
 from ..cache import cached
-from ..controls import Fold, control, option_label, read, write
+from ..controls import Fold, control, option_label, read
 from ..fields import Choice, Choices, Flag, Text, Whole
 from ..text import has, language, t
 
@@ -30,13 +30,20 @@ LARGEST = Whole("max_k", 9, 2, _MOST, stops=(*range(2, 13), 15, 20, 30), text="a
 FAMILY = Choice("family", "all", ("all", *engine.COVARIANCE_TYPES[:-1]), text="analyze.family")
 CRITERION = Choice("criterion", "auto", engine.analysis.CRITERIA, text="analyze.criterion")
 REPEATS = Flag("repeats", False, text="analyze.repeats")
-_OF_A_TABLE = dict.fromkeys(("columns", "log", "weights", "labels", "pca", "x", "y", "pairs"))
+_OF_COLUMNS = dict.fromkeys(("columns", "log", "weights", "labels", "pca", "x", "y", "pairs"))
+_OF_A_TABLE = _OF_COLUMNS | {SEGMENTS.id: None}
 
 
 def choose_table() -> engine.tables.Table:
+    uploads.recall_settings(UPLOAD)
+    before = uploads.held_table(UPLOAD)
     own = uploads.table_upload(UPLOAD, label=t("analyze.upload"), preview=False)
+    uploads.reset_if_replaced(UPLOAD, _OF_A_TABLE)
     if read(OWNER) != (owner := own.fingerprint[:8] if own else ""):
-        write({**_OF_A_TABLE, OWNER.id: owner or None})
+        # A link's number of segments suits the table at hand; its columns count another's.
+        stale = _OF_COLUMNS if own is before else _OF_A_TABLE
+        uploads.rewrite({**stale, OWNER.id: owner or None})
+    uploads.keep_settings(UPLOAD, in_use=own is not None)
     return own or _example(control(EXAMPLE, also=_OF_A_TABLE), language())
 
 
