@@ -227,3 +227,20 @@ def test_stand_ins_keep_the_weight_and_the_mean_of_the_colours():
         assert weights.sum() == pytest.approx(len(pixels))
         mean = np.average(rows, axis=0, weights=weights)
         assert mean == pytest.approx(pixels.mean(axis=0), abs=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("levels", "shown", "notices"),
+    [
+        ([0, 2048, 4080], [0, 128, 254], ["image_fewer_bits"]),
+        ([0, 512, 1023], [0, 128, 255], ["image_fewer_bits"]),
+        ([0, 8000, 16383], [0, 31, 64], ["image_few_levels"]),
+        ([0, 257, 2570], [0, 1, 10], []),
+        ([0, 8000, 20000], [0, 31, 78], []),
+    ],
+)
+@pytest.mark.parametrize("kind", ["PNG", "TIFF"])
+def test_sixteen_bits_that_hold_fewer_lose_no_levels_silently(kind, levels, shown, notices):
+    picture = read_image(saved(Image.fromarray(np.array([levels], np.uint16)), kind))
+    assert picture.pixels[0, :, 0].tolist() == shown
+    assert [notice.code for notice in picture.notices] == notices

@@ -20,6 +20,8 @@ MOST_PIXELS = 80_000_000
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "AVIF", "TIFF", "GIF", "BMP")
 _PROFILE_MODES = {"RGB": "RGB", "GRAY": "L", "CMYK": "CMYK"}
+_SENSOR_BITS = (8, 10, 12)  # with more, a picture cannot be told from one that is merely dark
+_FEW_LEVELS = 64
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -83,20 +85,42 @@ def _decode(image: Image.Image) -> Picture:
     if getattr(image, "is_animated", False) and image.format != "MPO":
         notices.append(Notice("image_first_frame"))
     _scale_transparent_colour(image)
+    # Pillow opens 16-bit colour as 8-bit. In a BMP, 16 counts the bits of a whole pixel.
+    is_deep = image.format != "BMP" and ";16" in str(getattr(image, "tile", ""))
     image.load()
     try:
         transform = _to_srgb(image)
     except (ImageCms.PyCMSError, OSError, KeyError):
         transform = None
         notices.append(Notice("image_bad_profile"))
+    white = 65535
+    if image.mode.startswith("I;16"):
+        levels = _levels(image)
+        is_deep = bool((levels % 257).any())  # else these are 8-bit levels, and none is lost
+        bits = next((bits for bits in _SENSOR_BITS if not (levels >> bits).any()), None)
+        if is_deep and bits and transform is None:  # a profile says itself which value is white
+            white = 2**bits - 1
+            notices.append(Notice("image_fewer_bits", bits=bits, white=white))
     if (turn := _turn_of(image)) is not None:
         image = image.transpose(turn)
     pixels = np.empty((image.height, image.width, 4), np.uint8)
     for lines in strips(*image.size) if pixels.size else ():
-        pixels[lines] = _rgba(image.crop((0, lines.start, image.width, lines.stop)), transform)
+        strip = image.crop((0, lines.start, image.width, lines.stop))
+        pixels[lines] = _rgba(strip, transform, white)
     if not pixels[..., 3].any():
         raise InputError("image_invisible")
+    if is_deep and white == 65535 and (top := int(pixels[..., :3].max())) <= _FEW_LEVELS:
+        notices.append(Notice("image_few_levels", levels=top + 1))
     return Picture(pixels, tuple(notices))
+
+
+def _levels(image: Image.Image) -> np.ndarray:
+    """The values that a 16-bit grey picture shows."""
+    seen = np.zeros(65536, bool)
+    for lines in strips(*image.size) if image.width else ():
+        seen[np.asarray(image.crop((0, lines.start, image.width, lines.stop)))] = True
+    levels = np.flatnonzero(seen)
+    return levels[levels != image.info.get("transparency", -1)]
 
 
 def _check_tiff(image: TiffImageFile) -> None:
@@ -158,11 +182,11 @@ def _has_colour(image: Image.Image) -> bool:
     return not red.tobytes() == green.tobytes() == blue.tobytes()
 
 
-def _rgba(image: Image.Image, transform: ImageCms.ImageCmsTransform | None) -> Bytes:
+def _rgba(image: Image.Image, transform: ImageCms.ImageCmsTransform | None, white: int) -> Bytes:
     if image.mode.startswith("I;16"):  # Pillow's own conversion clips at 255
         deep = np.asarray(image)
         opacity = np.where(deep == image.info.get("transparency", -1), 0, 255)
-        grey = np.rint(deep / 257)
+        grey = np.rint(deep * (255 / white)).clip(max=255)
         rgba = Image.fromarray(np.dstack([grey, grey, grey, opacity]).astype(np.uint8))
     else:
         rgba = image.convert("RGBA")
