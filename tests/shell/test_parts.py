@@ -111,11 +111,17 @@ def test_the_first_colours_stay_apart_for_colour_blind_eyes(sight):
         ("a_b *c*", r"a\_b \*c\*"),
         ("![x](y.png)", "` ![x](y.png) `"),
         ("a`b\n\n# c", "`` a`b # c ``"),
+        ("Spend ($) on R&D, $x$ &amp;", r"Spend (\$) on R\&D, \$x\$ \&amp;"),
         ("1. one", r"1\. one"),
     ],
 )
 def test_a_users_text_is_no_markdown(text, shown):
     assert literal(text) == shown
+
+
+def test_ticks_are_written_out_up_to_millions():
+    layout = style.figure("x", "y").layout
+    assert layout["xaxis"]["minexponent"] == layout["yaxis"]["minexponent"] == 6
 
 
 def test_a_notice_quotes_only_its_values():

@@ -10,7 +10,7 @@ from ..charts import style
 from ..controls import control, write
 from ..fields import Choice
 from ..player import open_in_player
-from ..text import literal, md, t, word, word_md
+from ..text import literal, md, t, word_md
 from . import choices
 
 AXES = Choice("axes", "separating", ("separating", "principal", "columns"), text="analyze.axes")
@@ -87,7 +87,7 @@ def _card(result: engine.analysis.Analysis, k: int) -> None:
             size = md("analyze.size", rows=int(summary.rows[k]), share=float(summary.shares[k]))
             st.markdown(f"**{title}** · {size}", width="content")
         if result.k > 1:
-            st.caption(literal(wording.character(result, k, word, 3 if roomy else 2)))
+            st.caption(wording.character(result, k, word_md, 3 if roomy else 2))
 
 
 def _renaming(result: engine.analysis.Analysis) -> None:

@@ -61,7 +61,8 @@ def figure(
     x: str = "", y: str = "", *, height: int = 420, equal: bool = False, **layout: Any
 ) -> Figure:
     """An empty chart with these axis titles; with `equal`, a unit is as long on both axes."""
-    axis = {"exponentformat": "power"}
+    # Ticks are written out from millionths to millions.
+    axis = {"exponentformat": "power", "minexponent": 6}
     ratio = {"scaleanchor": "x", "scaleratio": 1} if equal else {}
     usual = {
         "height": height,

@@ -28,7 +28,7 @@ _FOLDER = Path(__file__).parent
 _settled = ContextVar("language", default="")
 
 # Streamlit finds links, emoji codes and arrows even in escaped text, but never in a code span.
-_ACTIVE = re.compile(r"[:@$<>`\\\[\]&]|www\.|--|~=", re.IGNORECASE)
+_ACTIVE = re.compile(r"[:@<>`\\\[\]]|www\.|--|~=", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\\`*_\[\]<>#|~$&!]|^[-+]|(?<=\d)[.)](?= )")
 
 
