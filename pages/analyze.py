@@ -8,7 +8,7 @@ from ui.analysis import choices, details, overview, takeaway
 from ui.cache import cached
 from ui.controls import control, read
 from ui.fields import Choice
-from ui.text import t, word_md
+from ui.text import md, t, word_md
 
 VIEWS = {
     "segments": overview.show,
@@ -36,6 +36,8 @@ with st.sidebar:
 above, answer, below = st.container(), st.container(), st.container()
 # Doubts about how the file was read come before the first answer that rests on them.
 with above if table.notices and read(VIEW) == VIEW.default else below:
+    if read(VIEW) == "score" and uploads.held_table(choices.UPLOAD):  # it follows another file's
+        st.caption(md("analyze.score.analysed", name=table.name))
     uploads.table_preview(choices.UPLOAD)
 with answer, feedback.refusals():
     with feedback.progress(t("analyze.working")) as report:
@@ -43,6 +45,8 @@ with answer, feedback.refusals():
     with st.container(
         horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"
     ):
-        st.markdown(f"**{word_md(engine.analysis.wording.headline(result))}**", width="content")
+        saved = takeaway.saved_headline() if read(VIEW) == "score" else None
+        headline = saved or word_md(engine.analysis.wording.headline(result))
+        st.markdown(f"**{headline}**", width="content")
         view = control(VIEW, hide_label=True)
     VIEWS[view](result)

@@ -77,21 +77,25 @@ def table_upload(
 
 
 def table_preview(key: str) -> None:
-    """The findings about the latest file, and a fold with its first rows and the overrides."""
-    attempt = _desk(key).latest
+    """The findings about the table in use, and a fold with its first rows and the overrides.
+
+    The fold is a refused file's instead, while its overrides may yet rescue it.
+    """
+    desk = _desk(key)
+    if table := held_table(key):
+        _findings(table)
+    attempt = desk.latest if desk.latest and desk.latest.reading else desk.usable
     if attempt is None or attempt.reading is None:
         return
-    table = attempt.table
-    if table is None:
-        with st.expander(t("tables.settings"), expanded=True):
+    title = md(
+        "tables.settings_refused" if attempt.refusal else "tables.settings", name=attempt.name
+    )
+    with st.expander(title, expanded=bool(attempt.refusal or attempt.settings)):
+        if (table := attempt.table) is None:
             _overrides(key, attempt, attempt.reading)
-        return
-    notices, further = table.notices[:_OPEN_NOTICES], table.notices[_OPEN_NOTICES:]
-    feedback.show_notices(notices, warn=any(column.unparsed for column in table.columns))
-    if further:
-        with st.expander(t("tables.further", count=len(further))):
-            feedback.show_notices(further)
-    with st.expander(t("tables.settings"), expanded=bool(attempt.refusal or attempt.settings)):
+            return
+        if attempt.refusal:
+            feedback.show_notices(table.notices[:_OPEN_NOTICES])
         st.caption(
             t(
                 "tables.summary",
@@ -110,6 +114,14 @@ def table_preview(key: str) -> None:
             placeholder="",
         )
         columns.dataframe([_describe(one) for one in table.columns], hide_index=True, height=220)
+
+
+def _findings(table: engine.tables.Table) -> None:
+    notices, further = table.notices[:_OPEN_NOTICES], table.notices[_OPEN_NOTICES:]
+    feedback.show_notices(notices, warn=any(column.unparsed for column in table.columns))
+    if further:
+        with st.expander(md("tables.further", name=table.name, count=len(further))):
+            feedback.show_notices(further)
 
 
 def held_table(key: str) -> engine.tables.Table | None:

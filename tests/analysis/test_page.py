@@ -80,6 +80,8 @@ def test_a_saved_model_scores_a_file(request):
     upload(app, request.path.with_name("model-v1.json").read_bytes(), "m.json", 1, "main")
     sizes = next(frame.value for frame in app.dataframe if "Share" in frame.value)
     assert sizes[["Segment", "Rows"]].to_numpy().tolist() == [["1 young", 1], ["2 old", 2]]
+    assert "**Saved model m.json · segments: 2**" in text_of(app)
+    assert "segments in 342 rows" not in text_of(app)
 
 
 def test_a_histogram_stacks_each_row_once_in_its_segments_colour():
@@ -92,3 +94,10 @@ def test_a_histogram_stacks_each_row_once_in_its_segments_colour():
     edges = np.append(np.unique(bars["x"]) - bars["width"] / 0.95 / 2, np.inf)
     tops = pd.Series(bars["base"] + bars["y"]).groupby(bars["x"]).max()
     assert tops.tolist() == np.histogram(values, edges)[0].tolist()
+
+
+def test_only_the_name_that_needs_it_is_set_as_code():
+    rows = "".join(f"{n % 2 * 50 + n % 7}.5,{n % 2 * 50 + n % 5}.5\n" for n in range(30))
+    app = upload(open_page("analyze", max_k=2, family="full"), f"Spend ($),a:b\n{rows}".encode())
+    said = next(each.value for each in app.caption if each.value.startswith("High in"))
+    assert set(said.removeprefix("High in ").split(", ")) == {r"Spend (\$)", "` a:b `"}

@@ -60,6 +60,8 @@ def test_a_bad_file_leaves_the_earlier_table(app, data, cause):
     assert cause in app.error[0].value
     assert app.session_state["got"] == before
     assert "file.csv" in app.caption[0].value
+    read = "bad.csv (refused, so not in use)" if cause == "No column holds" else "file.csv"
+    assert app.expander[0].label == f"How the file was read: {read}"
     run(app.file_uploader[0].set_value(None))
     assert not app.error
     assert app.session_state["got"] == before

@@ -10,7 +10,7 @@ import engine
 from .. import feedback, uploads
 from ..charts import style
 from ..controls import read
-from ..text import language, md, t, word
+from ..text import language, md, t, word, word_md
 from . import choices
 from .details import BOOTSTRAP, stability_of
 
@@ -81,6 +81,23 @@ def score(result: engine.analysis.Analysis) -> None:
     right.dataframe(preview, hide_index=True, height=250, placeholder="")
 
 
+def saved_headline() -> str | None:
+    """The headline of Score a file, if a saved model stands in for the one found here."""
+    saved = st.session_state.get("saved-model")
+    return md("analyze.score.headline", name=saved[0], k=saved[1].k) if saved else None
+
+
+def _load_model(key: str) -> None:
+    """A callback, so that the headline above the uploader already knows the model."""
+    state = st.session_state
+    state["model-refusal"] = None
+    if file := state.get(key):
+        try:
+            state["saved-model"] = file.name, engine.analysis.load_model(file.getvalue())
+        except engine.InputError as refusal:
+            state["model-refusal"] = engine.Notice(refusal.code, **refusal.values)
+
+
 def _saved_model() -> engine.analysis.SegmentModel | None:
     """Kept in the session, since Streamlit forgets an upload whose widget is not drawn."""
     state = st.session_state
@@ -89,9 +106,10 @@ def _saved_model() -> engine.analysis.SegmentModel | None:
     def forget() -> None:
         state.update({"saved-model": None, "model-round": state.get("model-round", 0) + 1})
 
-    if file := st.file_uploader(t("analyze.score.model"), type="json", key=key):
-        with feedback.refusals():
-            state["saved-model"] = file.name, engine.analysis.load_model(file.getvalue())
+    label = t("analyze.score.model")
+    file = st.file_uploader(label, type="json", key=key, on_change=_load_model, args=(key,))
+    if file and (refusal := state.get("model-refusal")):
+        st.error(word_md(refusal))
     if not (saved := state.get("saved-model")):
         return None
     with st.container(horizontal=True, vertical_alignment="center"):
