@@ -245,3 +245,10 @@ def test_the_command_loads_neither_streamlit_nor_scikit_learn(fixtures):
     )
     assert done.returncode == 0, done.stderr
     assert b"2 segments in 272 rows" in done.stdout
+
+
+def test_the_script_says_what_to_install(customers, monkeypatch):
+    for name in ("em_explorer", "engine"):
+        monkeypatch.setitem(sys.modules, name, None)
+    with pytest.raises(SystemExit, match=r"python -m pip install \."):
+        exec(analysis.script(customers), {})

@@ -8,15 +8,21 @@ from .settings import Settings
 
 _READING = ("encoding", "separator", "decimal", "header_row", "sheet")
 _TEMPLATE = '''\
-"""Repeats an analysis made with EM Explorer. Run: python SCRIPT [FILE]"""
+"""Repeats an analysis made with EM Explorer. Run: python SCRIPT [FILE]
+
+It needs EM Explorer installed. In EM Explorer's own folder, run once: python -m pip install .
+"""
 
 import sys
 from pathlib import Path
 
 try:
     from em_explorer import engine
-except ImportError:  # in a checkout
-    import engine
+except ImportError:
+    try:
+        import engine  # in a checkout
+    except ModuleNotFoundError:
+        sys.exit(__doc__)
 
 file = Path(sys.argv[1] if len(sys.argv) > 1 else {file!r})
 table = engine.read_table(
