@@ -24,10 +24,10 @@ def shows(page, text):
     settle(page)
 
 
-def download(page, button):
+def download(page, button, **marks):
     with page.expect_download() as started:
         page.get_by_role("button", name=button).click()
-    return pd.read_csv(started.value.path())
+    return pd.read_csv(started.value.path(), **marks)
 
 
 def test_density_of_an_uploaded_table(visit, fixtures):
@@ -37,7 +37,7 @@ def test_density_of_an_uploaded_table(visit, fixtures):
     upload(page, ("geyser.csv", table.to_csv(index=False, sep=";", decimal=",").encode()))
     shows(page, "Mixture, K = 2")
     expect(page.locator(".st-key-plot-draws .xtitle")).to_have_text(MARKUP)
-    samples = download(page, "Download the samples")
+    samples = download(page, "Download the samples", sep=";", decimal=",")
     assert list(samples) == [MARKUP, "wait", "component"]
     assert abs(samples["wait"].mean() - table["wait"].mean()) < 4
 
