@@ -11,6 +11,7 @@ from . import settings
 from .charts.mixture import column_names
 from .controls import Fold, control, read, write
 from .fields import Choice, Field, Numbers
+from .rescaling import noted
 from .text import t
 
 Dataset = engine.datasets.Dataset
@@ -116,6 +117,9 @@ def _dataset(name: str) -> Dataset:
     st.session_state["shown_data_values"] = {settings.DATA.id: name, **given}
     if given or settings.DATA.id in st.query_params:
         st.session_state["data_values"] = link_values()
+    else:  # nothing is chosen, or Back has undone the choice
+        st.session_state.pop("data_values", None)
     if name == CUSTOM and (mine := own()):
-        return mine.rescaled(values[settings.SCALE.id], values[settings.STANDARDIZE.id])
+        change = values[settings.SCALE.id], values[settings.STANDARDIZE.id]
+        return noted(mine.rescaled(*change), *change)
     return settings.dataset_from({settings.DATA.id: name, **values})

@@ -11,6 +11,7 @@ import engine
 
 from .cache import cached
 from .fields import Choice, Field, Flag, Numbers, Real, Whole, to_text
+from .rescaling import noted
 
 Values = Mapping[str, Any]  # by id; each a value, or its text in a link
 
@@ -108,9 +109,8 @@ def data_fields(name: str) -> dict[str, Field[Any]]:
 def dataset_from(values: Values) -> engine.datasets.Dataset:
     name = value_of(DATA, values)
     options = {option: value_of(field, values) for option, field in data_fields(name).items()}
-    return _make(
-        name, scale=value_of(SCALE, values), standardize=value_of(STANDARDIZE, values), **options
-    )
+    scale, standardize = value_of(SCALE, values), value_of(STANDARDIZE, values)
+    return noted(_make(name, scale=scale, standardize=standardize, **options), scale, standardize)
 
 
 _make = cached(engine.datasets.make)
@@ -126,11 +126,14 @@ def recipe_from(values: Values, dataset: engine.datasets.Dataset) -> engine.Reci
 
 
 def values_of(recipe: engine.Recipe) -> dict[str, Any]:
-    """The link values from which `recipe_from` gives this recipe back."""
+    """The link values from which `recipe_from` gives this recipe back.
+
+    A setting for which the player has a default of its own is always written.
+    """
     chosen = {field: getattr(recipe, name) for name, field in RECIPE.items()}
     return {
         field.id: value
         for field, value in chosen.items()
         if value is not None
-        and (value != field.default or field in (K, ALGORITHM, START, MAX_ITER))
+        and (value != field.default or field in (K, ALGORITHM, START, MAX_ITER, TOL))
     }

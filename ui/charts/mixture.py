@@ -1,6 +1,7 @@
 """Rows and a mixture in one picture."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 import engine
 
+from ..rescaling import Rescaled
 from ..text import has, t
 from . import style
 from .figure import Figure, Trace
@@ -18,6 +20,7 @@ MOST_POINTS = 4000
 _FEW_POINTS = 1500
 _SHADES = 24  # of a blended colour's channel; few enough for a colour scale
 _TURN = np.linspace(0, 2 * np.pi, 65)
+_UNIT = re.compile(r" ?[(（].*[)）]$")
 
 
 def coverage_radius(coverage: float) -> float:
@@ -188,8 +191,20 @@ def dataset_chart(
 
 
 def column_names(dataset: engine.datasets.Dataset) -> list[str]:
-    """In the visitor's language, for a built-in data set."""
-    return _translated(dataset, dataset.columns)
+    """In the visitor's language, for a built-in data set, and in the rows' present units."""
+    names = _translated(dataset, dataset.columns)
+    if not isinstance(dataset, Rescaled):
+        return names
+    built_in = dataset.name in engine.datasets.CATALOGUE
+    for index, column in enumerate(dataset.columns):
+        if built_in and not has(f"charts.names.{column}"):
+            continue  # a generated column has no unit
+        if dataset.standardized:
+            bare = _UNIT.sub("", names[index]) if built_in else column
+            names[index] = t("charts.standardised", name=bare)
+        if dataset.scale != 1:
+            names[index] += f" × {dataset.scale:g}"
+    return names
 
 
 def label_names(dataset: engine.datasets.Dataset) -> list[str]:
