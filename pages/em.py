@@ -4,7 +4,7 @@ import streamlit as st
 
 import engine
 from ui import controls, data, feedback, settings, shell
-from ui.player import files, homework, reports, starts
+from ui.player import crossing, files, homework, reports, starts
 from ui.player.runs import TOL, Run, Start, as_fitted, best_kmeans, em_run
 from ui.player.studio import Studio, prepare
 from ui.text import t
@@ -22,8 +22,8 @@ with st.sidebar:
     dataset = homework.typed_dataset() if typed else data.picker()
     view_slot = st.container()
     # A textbook knows no variance floor, and whole numbers would raise one.
-    recipe = controls.recipe_controls(dataset, SHOWN, tol=TOL, floor=not typed)
-    dataset, recipe = as_fitted(dataset, recipe)
+    asked = controls.recipe_controls(dataset, SHOWN, tol=TOL, floor=not typed)
+    dataset, recipe = as_fitted(dataset, asked)
     with view_slot:
         dataset = data.view_controls(dataset)
     files.scene_uploader("em")
@@ -49,9 +49,7 @@ def below(runs: tuple[Run, ...]) -> None:
         reports.show(reports.comparison(dataset, (*rivals, run)))
     with controls.Fold("player.start_values"):
         starts.text_boxes()
+    crossing.to_kmeans(asked, run)
 
 
 Studio("em", dataset, recipe, fitter, below, homework=typed).show()
-if not typed:
-    values = data.link_values() | {settings.K.id: recipe.n_components}
-    shell.link("kmeans", t("player.to_kmeans"), values, icon=":material/compare:")

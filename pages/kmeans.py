@@ -7,14 +7,12 @@ import streamlit as st
 
 import engine
 from ui import controls, data, settings, shell
-from ui.fields import Choice
-from ui.player import files, links, reports
+from ui.player import crossing, files, links, reports
 from ui.player.runs import Run, Start, first_centres, scale_of, twin_runs
 from ui.player.studio import Studio, prepare
 from ui.text import t
 
 MOST_COMPONENTS = 50
-FROM = Choice("from", "best", ("best", "k-means++", "random_from_data"), text="player.from")
 VIEW = links.View(step=None, layers=("ellipses", "trails", "regions"))
 
 
@@ -33,7 +31,7 @@ with st.sidebar:
     k = controls.control(settings.K, default=usual, high=MOST_COMPONENTS)
     sigma = controls.control(settings.SIGMA, stops=sigma_stops(dataset))
     covariance = controls.control(settings.COVARIANCE, disabled=sigma > 0)
-    kind, seed = controls.control(FROM), controls.control(settings.SEED)
+    kind, seed = controls.control(links.FROM), controls.control(settings.SEED)
     files.scene_uploader("kmeans")
 recipe = controls.recipe_controls(dataset, (), advanced=False, k=k, cov=covariance)
 recipe = replace(recipe, n_principal=None)
@@ -47,9 +45,8 @@ def fitter(start: Start, progress: engine.Progress | None) -> tuple[Run, Run]:
 def below(runs: tuple[Run, ...]) -> None:
     note = t("player.alike", share=reports.alike(dataset, *runs))
     reports.show(reports.comparison(dataset, runs, note))
+    st.caption(t("player.sigma_note"))
+    crossing.to_player(recipe, kind, runs[1])
 
 
 Studio("kmeans", dataset, recipe, fitter, below, VIEW, MOST_COMPONENTS).show()
-st.caption(t("player.sigma_note"))
-values = data.link_values() | {settings.K.id: k}
-shell.link("em", t("shell.open_in_player"), values, icon=":material/play_circle:")

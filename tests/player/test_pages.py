@@ -42,7 +42,8 @@ def test_the_default_scene_shows_every_figure_of_the_strip_and_ball_demo():
     shown = tables(open_page("em"))
     assert shown["The climb"] == [
         *(["1", "-1262.40"], ["2", "-1238.93"], ["3", "-1208.79"], ["5", "-1097.59"]),
-        *(["10", "-1030.38"], ["20", "-1030.35"], ["40", "-1030.35"], ["60", "-1030.35"]),
+        *(["10", "-1030.38"], ["17", "-1030.35"]),
+        *([f"{n} (had it gone on)", "-1030.35"] for n in (20, 40, 60)),
     ]
     assert shown["Fitted parameters"] == [
         ["1", "0.499", "(-0.01, -0.20)", "(0.265, 2.531)", "(1.0, 5.2)"],
@@ -108,7 +109,7 @@ def test_bad_link_values_fall_back_with_a_message():
     [
         ({}, "gain fell below"),
         ({"tol": 0, "param_tol": 0.01}, "ceased to move"),
-        ({"max_iter": 0}, "cap of 0"),
+        ({"max_iter": 0}, "the cap, after iteration 0"),
         ({"algorithm": "gradient", "rate": 3}, "Diverged"),
     ],
 )

@@ -37,6 +37,7 @@ START_FIELDS = (MEANS, WEIGHTS, COVS)
 HELD = "held"  # in a link, stands for parameters that are too long for one and stay in the session
 HOMEWORK = Flag("homework", False, text="player.homework")
 POINTS = Text("points", "1; 2; 3; 6; 7; 9", text="player.points")
+FROM = Choice("from", "best", ("best", "k-means++", "random_from_data"), text="player.from")
 
 
 @dataclass(frozen=True)

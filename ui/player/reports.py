@@ -33,8 +33,17 @@ def number(value: float, decimals: int = 2, scale: float = 1.0) -> str:
 def vector(values: Any, decimals: int, scales: Any) -> str:
     pairs = list(zip(values, scales, strict=True))
     shown = [number(value, decimals, scale) for value, scale in pairs[:_MOST_LISTED]]
-    text = ", ".join(shown + ["…"] * (len(pairs) > _MOST_LISTED))
+    text = _listing(shown, len(pairs))
     return f"({text})" if len(pairs) > 1 else text
+
+
+def _listing(shown: list[str], total: int, separator: str = ", ") -> str:
+    return separator.join(shown + ["…"] * (total > len(shown)))
+
+
+def _largest(sizes: np.ndarray) -> np.ndarray:
+    """The indexes of as many as a table lists, in their own order."""
+    return np.sort(np.argsort(-sizes, kind="stable")[:_MOST_LISTED])
 
 
 def table(title: str, columns: Mapping[str, Sequence[object]], note: str = "") -> str:
@@ -64,13 +73,13 @@ def parameters(dataset: Dataset, title: str, mixture: engine.Mixture) -> str:
             vector(each / deviations.min(axis=0), 1, np.ones(len(each))) for each in deviations
         ],
     }
-    names = ", ".join(column_names(dataset)[:_MOST_LISTED])
+    names = _listing(column_names(dataset)[:_MOST_LISTED], len(dataset.columns))
     return table(title, columns, f"{t('player.columns')} {names}")
 
 
 @cached
 def _continued(dataset: Dataset, run: Run) -> np.ndarray:
-    """The objective at each round. A settled EM run is carried on to compute them all."""
+    """The objective at each round. A settled EM run is carried on, as the notes' table is."""
     values, fit = run.reel.trace.objectives, run.fit
     missing = ROUNDS[-1] - len(values)
     quick = dataset.rows.size * len(dataset.columns) <= 20_000
@@ -81,9 +90,10 @@ def _continued(dataset: Dataset, run: Run) -> np.ndarray:
 
 def climb(dataset: Dataset, run: Run) -> str:
     values = _continued(dataset, run)
-    rounds = [each for each in ROUNDS if each < len(values)] + [len(values)]
+    last = len(run.reel.trace.objectives)
+    rounds = sorted({last, *(each for each in ROUNDS if each <= len(values))})
     columns: dict[str, Any] = {
-        t("player.round"): rounds,
+        t("player.round"): [t("player.unmade", round=n) if n > last else n for n in rounds],
         objective_name(run): [number(values[each - 1]) for each in rounds],
     }
     return table(t("player.climb"), columns, f"{t('player.round_note')} {stop_reason(run)}")
@@ -96,10 +106,13 @@ def _ambiguous(dataset: Dataset, run: Run) -> tuple[np.ndarray, np.ndarray]:
 
 def ambiguous(dataset: Dataset, run: Run) -> str:
     rows, shares = _ambiguous(dataset, run)
-    listed = np.sort(np.argsort(-shares.max(axis=0))[:_MOST_LISTED])
+    listed = _largest(shares.max(axis=0))
     columns: dict[str, Any] = {t("player.row"): rows + 1}
     columns |= {t("player.share", k=k + 1): [number(s, 4) for s in shares[:, k]] for k in listed}
-    return table(t("player.ambiguous"), columns, t("player.ambiguous_note"))
+    note = t("player.ambiguous_note")
+    if len(listed) < (total := shares.shape[1]):
+        note += " " + t("player.shares_cut", listed=len(listed), total=total)
+    return table(t("player.ambiguous"), columns, note)
 
 
 @cached
@@ -123,6 +136,17 @@ def alike(dataset: Dataset, first: Run, second: Run) -> float:
     return float((_labels(dataset, first) == _labels(dataset, second)).mean())
 
 
+def _centres(dataset: Dataset, run: Run) -> str:
+    mixture, scale = run.reel.mixtures[-1], source_of(dataset).profile.scale
+    count = mixture.n_components
+    # K-means has no weights, so its clusters go by their rows.
+    sizes = (
+        mixture.weights if run.fit else np.bincount(_labels(dataset, run), dataset.weights, count)
+    )
+    shown = [vector(mean, 2, scale) for mean in mixture.means[_largest(sizes)]]
+    return _listing(shown, count, t("player.and"))
+
+
 def comparison(dataset: Dataset, runs: Sequence[Run], note: str = "") -> str:
     scale = source_of(dataset).profile.scale
     inertia, likelihood = zip(*(_both_objectives(dataset, run) for run in runs), strict=True)
@@ -133,10 +157,9 @@ def comparison(dataset: Dataset, runs: Sequence[Run], note: str = "") -> str:
     columns[t("player.objective.inertia")] = [number(v, 2, scale.max() ** 2) for v in inertia]
     columns[t("player.objective.log_likelihood")] = [number(value) for value in likelihood]
     # Last, since it is as wide as a phone.
-    centres = (run.reel.mixtures[-1].means[:_MOST_LISTED] for run in runs)
-    columns[t("player.centres")] = [
-        t("player.and").join(vector(mean, 2, scale) for mean in means) for means in centres
-    ]
+    total = max(run.reel.mixtures[-1].n_components for run in runs)
+    heading = "player.centres_cut" if total > _MOST_LISTED else "player.centres"
+    columns[t(heading, listed=_MOST_LISTED, total=total)] = [_centres(dataset, run) for run in runs]
     if len(runs) == 1:
         return table(t("player.outcome"), columns)
     return table(t("player.comparison"), columns, f"{note} {t('player.comparison_note')}".strip())

@@ -40,6 +40,7 @@ class Run:
     reel: engine.playback.Reel
     fit: engine.Fit | None = None  # None for K-means
     notices: tuple[engine.Notice, ...] = ()
+    start: Start = field(default_factory=Start)  # as given; empty where the recipe made it
     cache_key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
@@ -91,7 +92,7 @@ def em_run(
     most = fit.recipe.max_iter
     cut = fit.trace.stop == "cap" and most < recipe.max_iter
     notices = (fit.flaw, engine.Notice("play_cut_short", iterations=most) if cut else None)
-    return Run(engine.playback.reel_of(fit), fit, tuple(filter(None, notices)))
+    return Run(engine.playback.reel_of(fit), fit, tuple(filter(None, notices)), start)
 
 
 @cached
@@ -116,12 +117,16 @@ def twin_runs(
     progress: engine.Progress | None = None,
 ) -> tuple[Run, Run]:
     """K-means and EM from the same centres."""
-    centres = engine.playback.numbers_from_text(start.means, "means", len(dataset.columns))
-    mixture = engine.playback.round_start(centres, scale_of(dataset))
     return (
         _kmeans_run(dataset, start.means, progress=progress),
-        em_run(dataset, recipe, Start(start.means, "", Start.of(mixture).covs), progress=progress),
+        em_run(dataset, recipe, twin_start(dataset, start.means), progress=progress),
     )
+
+
+def twin_start(dataset: engine.datasets.Dataset, means: str) -> Start:
+    """Where EM begins beside K-means: equal weights and one round covariance."""
+    centres = engine.playback.numbers_from_text(means, "means", len(dataset.columns))
+    return Start(means, "", Start.of(engine.playback.round_start(centres, scale_of(dataset))).covs)
 
 
 @cached

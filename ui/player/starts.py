@@ -17,8 +17,12 @@ _RIVALS = (
 )
 
 
+def fits_a_link(start: Start) -> bool:
+    return sum(map(len, start)) <= _LONGEST
+
+
 def link_values(start: Start) -> dict[str, str | None]:
-    if sum(map(len, start)) > _LONGEST:
+    if not fits_a_link(start):
         st.session_state["held_start"], start = start, Start(HELD)
     return {id: text or None for id, text in zip(_IDS, start, strict=True)}
 

@@ -8,13 +8,11 @@ import numpy as np
 import engine
 
 from ... import settings
-from ...fields import Choice
 from ...player import links, runs
 from ...settings import Values, value_of
 from .measure import FIT, Measure, Reading, agreement, inputs
 
 _STEP = links.Step(links.STEP.id, None)
-_FROM = Choice("from", "best", ("best", "k-means++", "random_from_data"))
 _SURE = 0.7
 
 
@@ -85,7 +83,7 @@ def _em(values: Values) -> Reading:
 def _kmeans(values: Values) -> Reading:
     dataset, recipe, start = _setup(values)
     if not start.means:
-        kind = value_of(_FROM, values)
+        kind = value_of(links.FROM, values)
         start = runs.first_centres(dataset, kind, recipe.n_components, recipe.seed)
     hard, soft = runs.twin_runs(dataset, recipe, start)
     assert soft.fit
@@ -113,7 +111,7 @@ MEASURES = (
     Measure(
         "kmeans",
         _kmeans,
-        (*(field for field in FIT if field is not settings.PRINCIPAL), links.MEANS, _FROM),
+        (*(field for field in FIT if field is not settings.PRINCIPAL), links.MEANS, links.FROM),
         ("data", "kmeans", "mixture", "centres"),
         _DEFAULTS,
         (*_LOOKS, _STEP.id),
