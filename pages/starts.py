@@ -36,6 +36,8 @@ def run_name(run: engine.Fit) -> str:
 def optimum_row(optimum: engine.studies.Optimum) -> dict[str, object]:
     starts = [run.recipe.start for run in optimum.runs]
     state = "collapsed" if optimum.collapsed else "optimum" if optimum.converged else "unfinished"
+    if survey.never_parted(optimum.runs[0]):
+        state = "unparted"
     return {
         t("starts.final"): round(optimum.log_likelihood, 2),
         t("starts.below"): round(survey.best.log_likelihood - optimum.log_likelihood, 2) + 0.0,
@@ -57,7 +59,10 @@ with feedback.progress(t("starts.working")) as report:
 
 reached = sum(map(survey.reaches_best, survey.runs))
 summary = "one_end" if reached == len(survey.runs) > 1 else "several_ends"
-st.markdown(t(f"starts.{summary}", runs=len(survey.runs), ends=len(survey.optima), best=reached))
+words = t(f"starts.{summary}", runs=len(survey.runs), ends=len(survey.optima), best=reached)
+if unparted := sum(map(survey.never_parted, survey.runs)):
+    words += " " + t("starts.some_unparted", runs=unparted)
+st.markdown(words)
 left, right = st.columns(2)
 with right:
     names = {str(number): run_name(run) for number, run in enumerate(survey.runs, 1)}
@@ -71,6 +76,8 @@ with right:
         gap = survey.best.log_likelihood - shown.log_likelihood
         standing = "is_best" if survey.reaches_best(shown) else "falls"
         st.caption(t(f"starts.{'is_collapsed' if shown.flaw else standing}", gap=gap))
+    if survey.never_parted(shown):
+        st.info(t("starts.is_unparted"))
     feedback.show_notices(shown.notices)
 with left:
     shell.chooser(ends_chart(survey, kinds, shown), "ends", "run")

@@ -44,11 +44,14 @@ def climbs_chart(
     survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit, height: int
 ) -> Figure:
     """Every run's climb, coloured by its kind of start, with the shown one in bold."""
+    # A logarithmic axis has no place for the start, which may be all that there is to show.
+    is_brief = max(run.trace.n_iterations for run in survey.runs) <= 1
+    logarithmic = {"type": "log", "dtick": "D2", "tickformat": "d", "minorloglabels": "complete"}
 
     def curves(runs: Sequence[engine.Fit], colour: str, width: float) -> dict[str, object]:
         parts: list[np.ndarray] = []
         for run in runs:
-            at = _thinned(len(run.trace.objectives))[1:] if run.trace.n_iterations else [0]
+            at = _thinned(len(run.trace.objectives))[0 if is_brief else 1 :]
             parts += [np.column_stack([at, run.trace.objectives[at]]), np.full((1, 2), np.nan)]
         x, y = np.concatenate(parts).T
         return {"x": x, "y": y, "line": {"color": colour, "width": width}}
@@ -58,15 +61,27 @@ def climbs_chart(
         for index, start in enumerate(starts)
     ]
     traces.append(curves([shown], style.colour(starts.index(shown.recipe.start)), 4))
-    return style.figure(
+    figure = style.figure(
         t("charts.iteration"),
         t("charts.log_likelihood"),
         height=height,
         showlegend=False,
-        xaxis={"type": "log", "dtick": "D2", "tickformat": "d", "minorloglabels": "complete"},
+        xaxis={"type": "linear", "dtick": 1, "range": [-0.1, 1.1]} if is_brief else logarithmic,
         yaxis=_around_the_best(survey),
         shapes=[rule("y", survey.best.log_likelihood, _BEST)],
     ).add(style.bundle(traces, hoverinfo="skip"))
+    if short := [run for run in survey.runs if run.trace.n_iterations <= 1]:
+        figure.draw(
+            x=[run.trace.n_iterations for run in short],
+            y=[run.trace.objectives[-1] for run in short],
+            mode="markers",
+            marker={
+                "color": [style.colour(starts.index(run.recipe.start)) for run in short],
+                "size": [13 if run is shown else 7 for run in short],
+            },
+            hoverinfo="skip",
+        )
+    return figure
 
 
 def ends_chart(survey: engine.studies.Survey, starts: Sequence[str], shown: engine.Fit) -> Figure:

@@ -53,7 +53,7 @@ def show() -> None:
     with feedback.progress(t("selection.working")) as report:
         selection = compare(dataset, k_max, families, criterion, seed, thorough, progress=report)
     names = family_names(families)
-    _winners(selection, names)
+    _winners(selection, names, thorough)
 
     left, right = st.columns(2)
     with right:
@@ -84,15 +84,17 @@ def _criteria(selection: engine.Selection) -> tuple[str, ...]:
     return tuple(each for each in engine.CRITERIA if each != "cv" or selection.criterion == "cv")
 
 
-def _winners(selection: engine.Selection, names: dict[str, str]) -> None:
+def _winners(selection: engine.Selection, names: dict[str, str], thorough: bool) -> None:
     sound = [entry for entry in selection.entries if entry.flaw is None]
     row = st.container(horizontal=True)
     for criterion in _criteria(selection):
         best = min(sound, key=lambda entry: round(getattr(entry, criterion), 6))
         # The search spent its effort where the chosen criterion might win.
-        key = "selection.picks" if criterion == selection.criterion else "selection.prefers"
-        label = t(key, criterion=t(f"selection.criterion.{criterion}"))
-        row.metric(label, _name(best, names))
+        is_answer = thorough or criterion == selection.criterion
+        key = "selection.picks" if is_answer else "selection.so_far"
+        row.metric(t(key, criterion=t(f"selection.criterion.{criterion}")), _name(best, names))
+    if not thorough:
+        st.caption(t("selection.rough", criterion=t(f"selection.criterion.{selection.criterion}")))
 
 
 def _named(

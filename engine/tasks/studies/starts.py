@@ -40,6 +40,7 @@ class Survey:
     runs: tuple[Fit, ...]  # by kind of start, then by seed
     optima: tuple[Optimum, ...]  # the best first, and collapsed ones last
     search: Fit  # what algorithm="auto" finds
+    single: Fit  # of one component
 
     @property
     def best(self) -> Fit:
@@ -47,6 +48,15 @@ class Survey:
 
     def reaches_best(self, run: Fit) -> bool:
         return _same_end(self.best, run)
+
+    def never_parted(self, run: Fit) -> bool:
+        """Whether it stopped short of the best, at the likelihood of a single component.
+
+        Components that begin alike move so slowly that the stop rule takes it for convergence.
+        """
+        gap = abs(run.log_likelihood - self.single.log_likelihood)
+        stopped_short = run.trace.converged and run.flaw is None and not self.reaches_best(run)
+        return stopped_short and gap < SAME_END * run.n_rows
 
 
 def _standing(run: Fit) -> tuple[bool, float]:
@@ -78,12 +88,14 @@ def survey_starts(
         for number in range(runs)
     ]
     recipes.insert(0, replace(recipe, algorithm="auto", n_init=1))
+    recipes.append(replace(recipe, n_components=1, algorithm="em", n_init=1))
     is_brief = source.at_hand((recipe.n_components, source.n_columns, source.n_columns)) is not None
-    search, *fits = together([partial(fit, source, each) for each in recipes], is_brief, progress)
+    calls = [partial(fit, source, each) for each in recipes]
+    search, *fits, single = together(calls, is_brief, progress)
     groups: list[list[Fit]] = []
     for run in sorted(fits, key=_standing, reverse=True):
         if groups and _same_end(groups[-1][0], run):
             groups[-1].append(run)
         else:
             groups.append([run])
-    return Survey(tuple(fits), tuple(Optimum(tuple(group)) for group in groups), search)
+    return Survey(tuple(fits), tuple(Optimum(tuple(group)) for group in groups), search, single)
