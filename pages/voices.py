@@ -67,6 +67,7 @@ st.caption(
         percent=PERCENTS[level],
         accuracy=trial.accuracy[level],
         pieces=int(trial.confusions[level].sum()),
+        right=int(trial.confusions[level].trace()),
         seconds=engine.speakers.PIECE_SECONDS,
     )
 )

@@ -14,7 +14,7 @@ from ..experiments.measures.studies import picked
 from ..text import t
 from . import anomalies, density, studies, style, voices
 from .figure import Figure, Trace, merged
-from .mixture import Array, dataset_chart, mixture_chart, point_trace
+from .mixture import Array, column_names, dataset_chart, mixture_chart, point_trace
 
 _GRID = 70
 
@@ -99,8 +99,11 @@ def _centres(reading: Reading, height: int) -> Figure:
     if _dataset(reading).rows.shape[1] != 2:
         return _fit(reading, height)
     figure = _fit(reading, height)
-    figure.data = [trace for trace in figure.data if trace["mode"] != "lines"]
-    return figure.add(_crosses(reading.detail.centres, style.colour(4), 13))
+    points, _, means = figure.data
+    figure.data = [points]
+    # Where the two agree, the mean shows as a dot on its cross.
+    means = merged(means, {"marker": {"size": 9, "line": {"color": "white", "width": 1.5}}})
+    return figure.add(_crosses(reading.detail.centres, style.colour(4), 22), means)
 
 
 def _underflow(reading: Reading, height: int) -> Figure:
@@ -208,7 +211,7 @@ def _contours(kernels: bool, reading: Reading, height: int) -> Figure:
         top=float(min(both[0].max(), 3 * both[1].max())),
         colour=density.KERNELS if kernels else density.MIXTURE,
         mixture=None if kernels else mixture,
-        columns=_dataset(reading).columns,
+        columns=column_names(_dataset(reading)),
         equal=_dataset(reading).same_units,
         height=height,
     )

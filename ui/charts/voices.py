@@ -20,6 +20,8 @@ from .figure import Figure, Trace
 _MOST_FRAMES = 800
 _LONGEST_NAME = 22
 _BOLD = {"size": 14, "weight": "bold"}
+# Crowded names lean to the left, where there is a margin. Plotly hides one that passes the edge.
+_LEANING = {"autotickangles": [0, -30, -90], "ticklabeloverflow": "allow"}
 
 
 def _ticks(names: Sequence[str]) -> dict[str, Any]:
@@ -113,7 +115,7 @@ def confusion_chart(counts: NDArray[np.int64], names: Sequence[str], height: int
         t("voices.spoke"),
         height=max(height, 24 * len(names) + 100),
         margin={"l": _room(names) + 20, "b": 58},
-        xaxis=_ticks(names) | {"range": [-0.5, len(names) - 0.5]},
+        xaxis=_ticks(names) | _LEANING | {"range": [-0.5, len(names) - 0.5]},
         yaxis=_ticks(names) | {"range": [len(names) - 0.5, -0.5]},
     )
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)

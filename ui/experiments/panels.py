@@ -16,6 +16,7 @@ from .running import Result
 
 _HEIGHT = 570  # of all the rows together, captions included
 _CAPTION = 50
+_SLACK = 10  # for the larger type of a presentation
 _LEAST, _SQUAT, _ALONE = 160, 330, 450
 
 
@@ -25,7 +26,7 @@ def label(result: Result, run: str) -> str:
 
 def show(result: Result, pictures: Sequence[str]) -> None:
     """Curves get a row each. Scatter plots stand two abreast, or three where the data is tall."""
-    tall, rows = _is_tall(result), []
+    tall, rows, trims = _is_tall(result), [], []
     for wide, group in groupby(pictures, _is_wide):
         names = list(group)
         abreast = 1 if wide else min(len(names), 2 + tall)
@@ -40,9 +41,27 @@ def show(result: Result, pictures: Sequence[str]) -> None:
                 caption, figure = _panel(result, name, height)
                 if caption:
                     st.caption(caption)
-                shell.chart(figure, f"{result.experiment.id}-{name}")
+                place = f"panel-{pictures.index(name)}"
+                with st.container(key=place):
+                    shell.chart(figure, f"{result.experiment.id}-{name}")
+                if filled := filled_height(figure):
+                    trims.append(f".st-key-{place} > * {{ max-height: {filled}; overflow: clip; }}")
         if legend := _picture(names[-1]).legend:
             st.markdown(legend(), text_alignment="center")
+    if trims:
+        st.html(f"<style>@media (max-width: 640px) {{ {' '.join(trims)} }}</style>")
+
+
+def filled_height(figure: Figure) -> str | None:
+    """In CSS, how far down a picture with equal axes reaches. Only the browser knows its width."""
+    across, up, margin = (figure.layout[part] for part in ("xaxis", "yaxis", "margin"))
+    is_framed = all("range" in axis and axis.get("constrain") == "domain" for axis in (across, up))
+    is_hung = "scaleanchor" in up and up.get("constraintoward") == "top"
+    if not (is_framed and is_hung) or "annotations" in figure.layout:  # a footnote is at the foot
+        return None
+    ratio = np.ptp(up["range"]) / np.ptp(across["range"])
+    sides, ends = margin["l"] + margin["r"], margin["t"] + margin["b"] + _SLACK
+    return f"calc((100cqw - {sides}px) * {ratio:.3f} + {ends}px)"
 
 
 def _picture(name: str) -> Picture:

@@ -99,6 +99,7 @@ def _voices(values: Values) -> Reading:
         "clean": float(trial.accuracy[0]),
         "accuracy": float(trial.accuracy[level]),
         "pieces": int(trial.confusions[level].sum()),
+        "right": int(trial.confusions[level].trace()),
     }
     return Reading(facts, None, Hearing(trial, level, np.vstack(frames), speakers))
 
