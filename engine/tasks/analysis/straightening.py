@@ -1,4 +1,4 @@
-"""A second opinion on which rows belong together, from columns with their skew taken out.
+"""A second opinion on which rows belong together, from columns that are first made Gaussian.
 
 Gaussians pile up against the edge of a skewed column, with valleys that are not in the rows, and
 spread along its tail, over valleys that are.
@@ -26,7 +26,7 @@ from ..agreement import adjusted_rand_index
 from .choosing import STRONG_EVIDENCE, choose
 from .cleaning import stands_apart, with_floors
 from .merging import grouping, membership, regrouped
-from .roots import best_root
+from .rescaling import best_root, probit
 from .settings import MOST_SEGMENTS, Settings
 from .shapes import SHAPED_ROWS, lead_over_one_group, shows_two_peaks
 from .zeros import Flags, crossed, piled_zeros, placed
@@ -130,11 +130,11 @@ def _fit_from(owners: Labels, sample: MemorySource, like: Fit) -> Fit:
 
 
 def _straightened(sample: MemorySource) -> tuple[Matrix, float]:
-    """The rows with each skewed column under a root, and what that adds to a log-likelihood."""
+    """The rows with skewed and even columns made Gaussian, and what that adds to a likelihood."""
     rows, stretch = sample.rows.copy(), np.zeros(sample.n_rows)
     for column in rows.T:
         present = ~np.isnan(column)
-        if root := best_root(column[present]):
+        if root := best_root(column[present]) or probit(column[present]):
             column[present] = root[0]
             stretch[present] += root[1]
             stretch -= math.log(sample.total_weight) / sample.total_weight  # two parameters

@@ -7,7 +7,7 @@ from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix
 from ...model.mixture import Mixture
 from .merging import membership
-from .roots import best_root, is_piled
+from .rescaling import best_root, is_piled
 
 Flags = NDArray[np.bool_]
 

@@ -1,4 +1,4 @@
-"""Missing cells, zeros and stand-ins neither make groups nor hide them."""
+"""Missing cells, zeros, stand-ins and even spreads neither make groups nor hide them."""
 
 import numpy as np
 import pytest
@@ -34,6 +34,13 @@ def test_spending_that_is_often_zero(log_means, spread, zero, ages, groups):
     rng = np.random.default_rng(0)
     rows = np.column_stack([rng.lognormal(log_means, spread, N) * ~zero, rng.normal(ages, 5, N)])
     assert adjusted_rand_score(groups, engine.analyze(rows.round(2), **SETTINGS).labels) > 0.9
+
+
+@pytest.mark.parametrize("gap", [0, 6])
+def test_evenly_spread_columns_make_no_groups(gap):
+    rng = np.random.default_rng(0)
+    rows = np.column_stack([rng.integers(18, 70, N), rng.random(N), rng.normal(gap * HALVES)])
+    assert adjusted_rand_score(gap * HALVES, engine.analyze(rows, **SETTINGS).labels) > 0.97
 
 
 def test_minus_one_among_ages_means_unknown():
