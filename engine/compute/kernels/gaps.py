@@ -17,6 +17,7 @@ from ..scoring import LOG_2PI
 from . import cpu, reference
 
 _PATTERN_SECONDS = 2e-4
+_BLOCK_CELLS = 200_000
 
 
 def by_pattern(rows: Matrix) -> Labels:
@@ -56,11 +57,29 @@ def evaluate(rows: Matrix, scorer: Scorer, probabilities: bool) -> Verdicts:
 
 def impute(rows: Matrix, scorer: Scorer) -> Matrix:
     """Each missing cell's expectation, given the rest of its row."""
-    expected = np.empty(rows.shape)
-    for at, observed, marginal, gain, _ in _patterns(rows, scorer):
-        completed = scorer.means[:, :, None] + gain @ (observed.T - marginal.means[:, :, None])
-        expected[at] = np.einsum("kn,kdn->nd", reference.e_step(observed, marginal)[0], completed)
-    return np.where(np.isnan(rows), expected, rows)
+    shares = evaluate(rows, scorer, True).probabilities
+    assert shares is not None
+    missing, filled = np.isnan(rows), rows.copy()
+    counts, factors = missing.sum(axis=1), as_matrices(scorer.factors)
+    for count in np.unique(counts[counts > 0]).tolist():
+        alike = np.flatnonzero(counts == count)
+        size = _BLOCK_CELLS // (count * rows.shape[1]) + 1
+        for at in np.split(alike, range(size, len(alike), size)):
+            lost = np.nonzero(missing[at])[1].reshape(len(at), count)
+            filled[at[:, None], lost] = sum(
+                share[:, None] * _expected(rows[at], lost, mean, factor)
+                for share, mean, factor in zip(shares[at].T, scorer.means, factors, strict=True)
+            )
+    return filled
+
+
+def _expected(rows: Matrix, lost: Labels, mean: Vector, factor: Matrix) -> Matrix:
+    """The lost cells that bring each row nearest to a Gaussian's mean, by least squares."""
+    is_first = np.r_[True, (lost[1:] != lost[:-1]).any(axis=1)]  # of a run with the same gaps
+    axes, upper = np.linalg.qr(factor.T[lost[is_first]].mT)
+    solvers = (np.linalg.inv(upper) @ axes.mT)[np.cumsum(is_first) - 1]
+    whitened = np.where(np.isnan(rows), 0, rows - mean) @ factor.T
+    return mean[lost] - np.einsum("nmd,nd->nm", solvers, whitened)
 
 
 def _patterns(rows: Matrix, scorer: Scorer) -> Iterator[tuple[slice, Matrix, Scorer, Stack, Stack]]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...compute.scoring import scorer_of
-from ...em.queries import evaluate, impute
+from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
 
@@ -33,8 +33,9 @@ def _as_if_complete(mixture: Mixture, rows: Matrix, known: Labels) -> Vector:
     for k in np.flatnonzero(mixture.weights).tolist():
         alone = mixture.select([k])
         summit = scorer_of(alone).constants[0]
-        # Filling gaps with their conditional means leaves the distance of the known cells.
-        distances = (2 * (summit - evaluate(alone, impute(alone, rows)).log_density)).clip(0)
+        # The density of the known cells falls from its own peak by half their squared distance.
+        peaks = evaluate(alone, np.where(np.isnan(rows), np.nan, alone.means)).log_density
+        distances = (2 * (peaks - evaluate(alone, rows).log_density)).clip(0)
         near = np.minimum(distances, known + _FAR)
         matched = chdtri(mixture.n_columns, chdtrc(known, near)) + distances - near
         total = np.logaddexp(total, np.log(mixture.weights[k]) + summit - matched / 2)
