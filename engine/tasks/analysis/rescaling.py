@@ -10,7 +10,7 @@ _FEWEST_EVEN = 100  # fewer values may hide a valley
 _UNEVEN, _SLIGHTLY_UNEVEN = 1.63, 0.03  # Kolmogorov's 1% point, and a share that is no group
 
 
-def is_piled(count: int, total: int) -> bool:
+def is_piled(count: int | np.integer, total: int) -> bool:
     return count > 0.1 * total + 1
 
 
