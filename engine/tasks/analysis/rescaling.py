@@ -11,7 +11,7 @@ _UNEVEN, _SLIGHTLY_UNEVEN = 1.63, 0.03  # Kolmogorov's 1% point, and a share tha
 
 
 def is_piled(count: int | np.integer, total: int) -> bool:
-    return count > 0.1 * total + 1
+    return bool(count > 0.1 * total + 1)
 
 
 def best_root(values: Vector) -> tuple[Vector, Vector] | None:
