@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 
 .DELETE_ON_ERROR:
-.PHONY: run classroom test lint bench
+.PHONY: run classroom test test-all lint bench
 
 run: .venv/installed
 	$(BIN)/python cli.py
@@ -10,9 +10,11 @@ run: .venv/installed
 classroom: .venv/installed
 	$(BIN)/python cli.py --classroom
 
-test: .venv/installed-dev
+# The slowest browser tests would take CI past ten minutes on two cores.
+test: CHOSEN := not slow
+test test-all: .venv/installed-dev
 	$(BIN)/python -c "import engine; engine.compile_all()"
-	$(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder
+	$(BIN)/python -m pytest -n auto --dist loadfile --no-loadscope-reorder -m "$(CHOSEN)"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

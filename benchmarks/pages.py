@@ -11,6 +11,7 @@ import engine
 from tests.support.browser import ROOT, browsing, new_page, serving, settle
 
 _REPEATS = 7
+_BARE, _BARE_EVERY = (sys.executable, ROOT / "benchmarks" / "bare_page.py"), 8
 _PICTURE = """() => {
     const drawn = each => each.getBoundingClientRect().width > 200;
     const found = root => [...root.querySelectorAll("canvas, .main-svg, img")].some(drawn)
@@ -92,32 +93,40 @@ def very_first_run(browser: Any) -> float:
     return seconds
 
 
+def timed(page: Any, url: str, selector: str | None) -> tuple[float, float, float]:
+    """Seconds for a first visit, and the medians of later ones and of control changes."""
+    loads, changes = [], []
+    for _ in range(4):
+        loads.append(first_picture(page, url))
+        settle(page)
+    for _ in range(_REPEATS if selector else 0):
+        changes.append(action(page, str(selector)))
+        settle(page)
+    return loads[0], statistics.median(loads[1:]), statistics.median(changes or [0])
+
+
+def show(name: str, first: float, warm: float, change: float) -> None:
+    control = f"{1000 * change:.0f}" if change else ""
+    print(f"| {name} | {first:.2f} | {warm:.2f} | {control} |", flush=True)
+
+
 def main() -> None:
     engine.compile_all()
     names = sys.argv[1:] or sorted([*(file.stem for file in ROOT.glob("pages/*.py")), *_VIEWS])
     with browsing() as browser:
-        with serving() as address:
+        with serving() as address, serving(program=_BARE) as bare:
             print("| Page | First visit, s | Warm, s | A control, ms |\n|---|---|---|---|")
             page = browser.new_page(viewport={"width": 1280, "height": 720})
-            page.set_default_timeout(10_000)
+            page.set_default_timeout(30_000)
             first_picture(page, address)
             time.sleep(6)
             for number, name in enumerate(names, 1):
                 url = f"{address}/{'' if name == 'home' else name}{_STARTS.get(name, '')}"
                 if name in _VIEWS:  # or it would find the fits that its page's other views made
                     url += f"&seed={100 * number}"
-                loads = []
-                for _ in range(4):
-                    loads.append(first_picture(page, url))
-                    settle(page)
-                changes = []
-                selector = _ACTIONS.get(name, _SEED)
-                for _ in range(_REPEATS if selector else 0):
-                    changes.append(action(page, str(selector)))
-                    settle(page)
-                change = f"{1000 * statistics.median(changes):.0f}" if changes else ""
-                warm = statistics.median(loads[1:])
-                print(f"| /{name} | {loads[0]:.2f} | {warm:.2f} | {change} |", flush=True)
+                show(f"/{name}", *timed(page, url, _ACTIONS.get(name, _SEED)))
+                if number % _BARE_EVERY == 1:
+                    show("A bare page", *timed(page, bare, _SEED))
         print(f"\nVery first run, server start to first picture: {very_first_run(browser):.1f} s")
 
 

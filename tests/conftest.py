@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 from pathlib import Path
@@ -24,6 +25,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_engine():
     engine.compile_all()
+    gc.freeze()  # or every full collection would search the libraries again
 
 
 @pytest.fixture(scope="session")

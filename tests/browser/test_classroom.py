@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import settle
@@ -41,6 +42,7 @@ def test_presenting_enlarges_follows_the_menu_and_is_left_by_one_click(visit):
     assert type_size(settle(page)) == usual
 
 
+@pytest.mark.slow
 def test_streamlits_own_words_follow_the_language(visit):
     page = visit("/starts?runs=2", locale="zh-CN")
     page.get_by_test_id("stDataFrame").hover()

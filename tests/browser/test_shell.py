@@ -15,20 +15,22 @@ def query(page):
     return {id: value for id, (value,) in parse_qs(urlsplit(page.url).query).items()}
 
 
-def test_every_page_opens_by_a_deep_link_on_a_fresh_server(visit):
+def test_a_deep_link_opens_on_a_fresh_server_and_every_page_draws(visit):
+    # As after Back, which spares the browser a new load of Streamlit for each page.
+    turn = "path => { history.pushState(null, '', path); dispatchEvent(new Event('popstate')) }"
     with serving() as address:
         page = visit("/starts", address, locale="zh-CN")
         for name in dict.fromkeys(["starts", *shell.PAGES]):
             if name != "starts":
-                page.goto(address + shell.path(name))
+                page.evaluate(turn, shell.path(name))
             title = catalogue("zh")[f"shell.pages.{name}.title"]
-            expect(settle(page)).to_have_title(f"{title} · {catalogue('zh')['shell.app']}")
-            expect(page.get_by_test_id("stHeader")).to_contain_text("学习")
+            expect(page).to_have_title(f"{title} · {catalogue('zh')['shell.app']}", timeout=30_000)
+            expect(settle(page).get_by_test_id("stHeader")).to_contain_text("学习")
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
             if name != "experiments":  # which opens on a question
                 expect(page.locator(PICTURES).first).to_be_in_viewport(timeout=30_000)
             is_preloaded = "PlotlyChart" in page.request.get(page.url).text()
-            assert is_preloaded == page.evaluate("Boolean(window.Plotly)"), name
+            assert is_preloaded == bool(page.locator(".js-plotly-plot").count()), name
         page.close()
 
 
@@ -171,6 +173,7 @@ def test_a_finger_taps_a_chart_and_scrolls_past_it(visit):
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 0")
 
 
+@pytest.mark.slow
 def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
     page = visit("/starts?n=20000&runs=1&max_iter=5")
     chart = page.locator(".st-key-plot-fit")
@@ -182,6 +185,7 @@ def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
     expect(settle(page).locator(".st-key-plot-fit")).to_have_css("opacity", "1")
 
 
+@pytest.mark.slow
 def test_the_home_page_fetches_plotly_for_the_next_page_and_does_not_run_it(visit):
     page = visit("/")
     fetched = "performance.getEntriesByType('resource').filter(e => /PlotlyChart/.test(e.name))"

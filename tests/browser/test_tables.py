@@ -1,5 +1,6 @@
 """An upload in a real browser: its text stays text, and it outlives bad files and page changes."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import settle
@@ -37,6 +38,7 @@ def test_an_upload_stays_text_and_stays_put(visit):
     expect(page.get_by_text("In use: **first**.xlsx")).to_be_visible(timeout=60_000)
 
 
+@pytest.mark.slow
 def test_an_override_applies_to_its_own_file_only(visit):
     page = visit("/analyze")
     upload(page, "a.csv", b"a;b\n1.234;7\n987;8\n2.500;9\n")
