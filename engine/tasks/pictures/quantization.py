@@ -1,6 +1,7 @@
 """Colour quantization: choose a palette, and give each distinct colour one of its entries."""
 
 from collections.abc import Sequence
+from functools import partial
 from numbers import Integral
 from typing import NamedTuple
 
@@ -8,7 +9,8 @@ import numpy as np
 
 from ...compute.opening import open_source
 from ...data.images import Readable, read_image
-from ...em.loop import Progress, within
+from ...em.loop import Progress
+from ...em.together import together
 from ...model.notices import InputError, Notice
 from ...model.recipe import Recipe
 from .methods import METHODS, Job
@@ -17,6 +19,7 @@ from .quantized import PNG_ENTRIES, Quantized
 MOST_COLOURS = PNG_ENTRIES
 CURVE_SIZES = (2, 4, 8, 16, 32, 64, 128, 256)
 
+_FEW_COLOURS = 1_000_000  # with more, several palettes at once would cost too much memory
 _BRIGHTNESS = np.array([0.299, 0.587, 0.114])
 
 
@@ -87,11 +90,10 @@ def rate_distortion(
 ) -> list[CurvePoint]:
     """Each method's bits and PSNR at each palette size, undithered, as `quantize` gives them."""
     picture = read_image(path)
-    jobs = [(method, size) for size in sizes for method in METHODS]
-    done = np.cumsum([0, *(size + 16 for _, size in jobs)], dtype=np.float64)
-    points = []
-    for number, (method, size) in enumerate(jobs):
-        part = within(progress, *done[number : number + 2] / done[-1])
-        result = quantize(picture, size, method, seed=seed, device=device, progress=part)
-        points.append(CurvePoint(method, size, result.bits / picture.n_pixels, result.psnr))
-    return points
+
+    def point(method: str, size: int, progress: Progress) -> CurvePoint:
+        result = quantize(picture, size, method, seed=seed, device=device, progress=progress)
+        return CurvePoint(method, size, result.bits / picture.n_pixels, result.psnr)
+
+    jobs = [partial(point, method, size) for size in sizes for method in METHODS]
+    return together(jobs, len(picture.colours) <= _FEW_COLOURS, progress)
