@@ -54,3 +54,25 @@ def test_minus_one_among_ages_means_unknown():
 def test_minus_one_beside_zero_is_a_value():
     rows = np.random.default_rng(0).poisson(5, (N, 1)) - 1
     assert all(each.code != "analysis_wild" for each in engine.analyze(rows, **SETTINGS).notices)
+
+
+def test_total_losses_among_returns_are_a_group():
+    returns = np.where(np.arange(400) % 5, np.random.default_rng(0).normal(0.12, 0.03, 400), -1)
+    assert engine.analyze(returns.round(3), **SETTINGS).sizes.tolist() == [80, 320]
+
+
+def test_rows_that_are_zero_throughout_are_a_group():
+    rows = np.random.default_rng(0).gamma(2, 50, (N, 3)).round(2) * HALVES[:, None]
+    assert adjusted_rand_score(HALVES, engine.analyze(rows, **SETTINGS).labels) > 0.9
+
+
+def test_patterns_of_zeros_make_no_more_segments_than_were_asked_for():
+    rng = np.random.default_rng(0)
+    spending = rng.lognormal(4, 0.5, (N, 3)) * (rng.random((N, 3)) > 0.4)
+    rows = np.column_stack([spending, rng.normal(8 * THIRDS), rng.normal(8 * (THIRDS == 1))])
+    assert adjusted_rand_score(THIRDS, engine.analyze(rows, **SETTINGS).labels) > 0.9
+
+
+def test_groups_in_a_row_are_no_even_spread():
+    column = np.random.default_rng(4).normal(size=120) + 3.5 * (np.arange(120) % 4)
+    assert engine.analyze(column).k == 4

@@ -37,7 +37,7 @@ def test_parquet_keeps_the_types_that_came_in():
     frame = frame.assign(vip=n % 2 == 0, at=days, day=days.date, zoned=days.tz_localize("CET"))
     frame = frame.assign(wait=days - days[0], month=days.to_period("M"))
     for source, kept in (
-        (frame.assign(huge=[10**30] * 30), list(frame)),
+        (frame.assign(huge=[10**30] * 30, band=pd.cut(n, 3)), list(frame)),
         (frame.to_parquet(), list(frame)),
         (engine.tables.write_xlsx(frame), ["x", "vip", "at", "day", "wait"]),
     ):

@@ -95,3 +95,9 @@ def test_percentages_mean_the_same_as_text_and_as_a_sheet_stores_them(frame, fir
 def test_another_unit_is_named(frame):
     first, later = (frame.assign(a=frame["a"].astype(str) + unit) for unit in (" kg", " lb"))
     assert notices(saved(first).score(later)) == {"analysis_other_unit": None}
+
+
+def test_bare_numbers_that_are_percentages_already_stay_as_they_are(frame):
+    frame["a"] = (np.where(GROUPS == 2, 80, 2) + np.sin(np.arange(300)) / 2).round(2)
+    model = saved(frame.assign(a=frame["a"].astype(str) + "%"))
+    assert not model.score(frame).notices and not model.score(frame[GROUPS == 0]).notices

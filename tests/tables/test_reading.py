@@ -68,7 +68,7 @@ def test_myriads_multiply(unit):
 
 
 def test_thousands_multiply_after_a_currency():
-    table = read("x\n$45.4K\n-$2 k\n$1.2M\n$3B\n$950\n")
+    table = read("x\n$45.4K\n($2 k)\n$1.2M\n$3B\n$950\n")
     check(table, {"x": [45_400, -2000, 1.2e6, 3e9, 950]})
 
 

@@ -1,23 +1,9 @@
 """A sheet stores 12% as 0.12, while the text "12%" is read as 12."""
 
-import numpy as np
 
-from ...model.arrays import Vector
+def percent_factor(known_unit: str, unit: str) -> float:
+    """What brings a column to an earlier table's scale, if the one without the sign is fractions.
 
-
-def percent_factor(known_unit: str, known_size: float, unit: str, values: Vector) -> float:
-    """What brings a column to the scale of an earlier table's, whose cells were of `known_size`.
-
-    Where only one of the two has the sign, the other may hold fractions or may not. They differ
-    a hundredfold, so the sizes tell.
+    Only the values can tell whether it is.
     """
-    if {known_unit, unit} != {"%", ""} or not (size := typical_size(values)):
-        return 1.0
-    if known_unit:
-        return 100.0 if 10 * size < known_size else 1.0
-    return 0.01 if size > 10 * known_size else 1.0
-
-
-def typical_size(values: Vector) -> float:
-    sizes = np.abs(values)
-    return float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 0.0
+    return {("%", ""): 100.0, ("", "%"): 0.01}.get((known_unit, unit), 1.0)

@@ -35,7 +35,10 @@ UNIT = (
     r"|[次个人件单笔台户份箱张]|个月|美元|度"
 )
 _MYRIADS, _MYRIAD = {"万": 4, "亿": 8}, "(?: ?[万亿])"  # the zeros that each stands for
-_THOUSANDS, _THOUSAND = {"K": 3, "k": 3, "M": 6, "B": 9}, "(?: ?[KkMB])"  # after a currency only
+_THOUSANDS, _THOUSAND = (
+    {"K": 3, "k": 3, "M": 6, "B": 9},
+    "(?: ?[KkMB])",
+)  # in a column of money only
 _UNIT_IN_CELL = re.compile(rf"^[-+( ]*({CURRENCY})|[\d)]{_MYRIAD}? ?({CURRENCY}|{UNIT})[-) ]*$")
 
 _DIGITS = {
@@ -77,7 +80,7 @@ def _signed(digits: str, before: str, after: str) -> str:
 _ANY_NUMBER = _signed(
     f"({_DIGITS['.']}|{_DIGITS[',']}){_MYRIAD}?", f"({CURRENCY})?", f"({CURRENCY}|{UNIT})?"
 )
-_ANY_NUMBER += rf"|^-?({CURRENCY}) *-?[\d.,]+{_THOUSAND}$"
+_ANY_NUMBER += rf"|^[-(]?({CURRENCY}) *[-(]?[\d.,]+{_THOUSAND}\)?$"
 
 
 def look_like_numbers(tidied: pa.Array) -> np.ndarray:
@@ -150,7 +153,7 @@ def _dressed_numbers(tidied: pa.Array, style: Style) -> np.ndarray:
     values = np.full(len(text), np.nan)
     if re.fullmatch(CURRENCY, style.unit):
         values[matches(text, r"^(¤ *-+|-\?* *¤)$")] = 0.0  # the accounting format's zero
-        valid |= matches(text, rf"^(-?¤|¤ *-) *{_DIGITS[style.mark]}{_THOUSAND}$")
+        valid |= matches(text, _signed(f"{_DIGITS[style.mark]}{_THOUSAND}", "¤?", ""))
     elif style.unit:
         valid &= matches(text, r"¤|^[0.,]+$")  # beside 12%, a bare 0.5 could be either
     text = text.filter(valid)

@@ -94,6 +94,7 @@ def write_parquet(table: Table, added: pd.DataFrame) -> bytes:
                 columns[name] = pd.to_datetime(cells)  # a sheet gives midnight as a date
             elif kind in _STORED_KINDS or (kind == "string" and table.reading.is_tidy):
                 pa.array(cells)
+                cells.iloc[:1].to_frame("trial").to_parquet()
                 columns[name] = cells
     return bytes(pd.concat([pd.DataFrame(columns), added], axis=1).to_parquet(index=False))
 

@@ -41,7 +41,7 @@ def far_placeholders(values: Vector, low: float, high: float) -> tuple[float, ..
     gap = _WILD_GAP * (high - low)
     far = np.unique(values[(values < max(low - gap, min(low, 0))) | (values > high + gap)])
     typed = (each for each in far.tolist() if _PLACEHOLDER.fullmatch(f"{each:.15g}"))
-    return (*typed, -1.0) if low > 0 and -1 in far else tuple(typed)
+    return (*typed, -1.0) if low >= 1 and -1 in far else tuple(typed)
 
 
 def _placeholders(ordered: Vector) -> int:
@@ -52,10 +52,10 @@ def _placeholders(ordered: Vector) -> int:
 
 
 def _is_minus_one(ordered: Vector) -> bool:
-    """Whether -1 is the only negative value, and stands well clear of many others."""
+    """Whether -1 is the only negative value, well clear of many others that start from 1."""
     if ordered[0] != -1 or len(values := np.unique(ordered)) < _FEWEST_KINDS:
         return False
-    return bool(values[1] >= 0 and values[1] + 1 >= 3 * np.median(np.diff(values)))
+    return bool(values[1] >= 1 and values[1] + 1 >= 3 * np.median(np.diff(values)))
 
 
 def _upper_fence(tail: Vector, bottom: float) -> float:

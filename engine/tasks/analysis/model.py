@@ -102,17 +102,26 @@ class SegmentModel:
         if len({each.name for each in features}) < len(features):  # two differ only in case
             features = list(self.features)
         require_columns(table, [each.name for each in features])
-        spread = self.mixture.weights @ np.sqrt(self.mixture.means**2 + self.mixture.variances)
-        centre = self.mixture.weights @ self.mixture.means
-        for j, f in enumerate(features):
-            size = float(spread[j] if f.log_shift is None else f.to_file(centre[j]))
-            factor = percent_factor(f.unit, size, table.column(f.name).unit, f.read(table))
-            features[j] = replace(f, factor=factor)
+        features = [self._in_percent_or_not(f, j, table) for j, f in enumerate(features)]
         wary = (
             replace(f, placeholders=far_placeholders(f.read(table), *f.to_file(ends).tolist()))
             for f, ends in zip(features, self._ranges, strict=True)
         )
         return replace(self, features=tuple(wary))
+
+    def _in_percent_or_not(self, feature: Feature, at: int, table: Table) -> Feature:
+        """The reading of a column, as it is or a hundredfold, that the model finds more usual."""
+        if (factor := percent_factor(feature.unit, table.column(feature.name).unit)) == 1:
+            return feature
+        alone = self.mixture.project(np.eye(len(self.features))[:, [at]])
+
+        def usualness(reading: Feature) -> float:
+            values = reading.to_fitted(reading.read(table))
+            return float(np.median(evaluate(alone, values[:, None]).log_density[~np.isnan(values)]))
+
+        if np.isnan(feature.to_fitted(feature.read(table))).all():
+            return feature
+        return max(feature, replace(feature, factor=factor), key=usualness)
 
     def placed(self, table: Table, progress: Progress | None = None) -> "Scored":
         """The verdicts alone, on a table that has the model's columns."""

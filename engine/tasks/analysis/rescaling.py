@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from ...em.queries import log_likelihood
 from ...model.arrays import Vector
+from ...model.mixture import Mixture
 
 _SHIFTS, _POWERS = (0.002, 0.02, 0.1, 0.4), (0.01, 0.28, 0.5)
 _CLEAR_GAIN = 0.1  # in log density a row; an exponential column gains 0.4, and an even one 0.18
@@ -33,8 +35,11 @@ def best_root(values: Vector) -> tuple[Vector, Vector] | None:
     return best if best[1].mean() + np.log(scale) >= _CLEAR_GAIN else None
 
 
-def probit(values: Vector) -> tuple[Vector, Vector] | None:
-    """Standard normal scores and their log slope, if the values lie evenly between two ends."""
+def probit(values: Vector, drawn: Mixture) -> tuple[Vector, Vector] | None:
+    """Standard normal scores and their log slope, if the values lie evenly between two ends.
+
+    Gaussians draw such a spread badly. So where those `drawn` fit it better, it has real peaks.
+    """
     levels, counts = np.unique(values, return_counts=True)
     if len(values) < _FEWEST_EVEN or is_piled(counts.max(), len(values)):
         return None
@@ -43,6 +48,8 @@ def probit(values: Vector) -> tuple[Vector, Vector] | None:
     unevenness = np.abs(np.sort(shares) - (np.arange(len(values)) + 0.5) / len(values)).max()
     gain = np.log(values.std() * np.sqrt(2 * np.pi * np.e) / width)
     if gain < _CLEAR_GAIN or unevenness > max(_UNEVEN / np.sqrt(len(values)), _SLIGHTLY_UNEVEN):
+        return None
+    if log_likelihood(drawn, values[:, None]) + len(values) * np.log(width) > 0:
         return None
     from scipy.special import ndtri
 

@@ -39,8 +39,9 @@ _QUANTITY = re.compile(
     r"|total|amount|balance|revenue|sales|turnover|income|profit|cost|price|assets|cap|volume|gdp"
     r"|population|distance|duration|latency|frequency)$|(额|量|收入|市值|资产|人口|内存|大小)$"
 )
-# "Lines of code" and "sales to date" are about what comes before these words.
-_QUALIFIER = re.compile(r" (per|of|since|until) .*| to date\b.*")
+_TALLY = re.compile(  # as in "lines of code", "orders per id" and "sales to date"
+    r"^(lines|number|days|weeks|months|years) (of|since|until|to) | per | to date\b"
+)
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])|[\W_]+")
 
 
@@ -82,7 +83,7 @@ class _Evidence:
         return self.whole and pattern.search(self.words) is not None
 
     def is_called(self, pattern: re.Pattern[str]) -> bool:
-        return self.named(pattern) and pattern.search(_QUALIFIER.sub("", self.words)) is not None
+        return self.named(pattern) and not self.named(_TALLY)
 
     def within(self, low: float, high: float) -> bool:
         return self.whole and low <= self.distinct[0] and self.distinct[-1] <= high
@@ -126,8 +127,9 @@ def _is_category(column: _Evidence) -> bool:
     # Nothing that is measured takes just the values 101, 102, 205 and 310, over and over.
     gaps = np.diff(column.distinct)
     in_blocks = column.distinct[0] >= 100 and gaps.min() == 1 and (gaps >= 50).sum() >= 2
+    like_prices = column.named(_QUANTITY) or np.isin(column.distinct % 10, (0, 9)).mean() >= 0.5
     common = np.unique(column.values, return_counts=True)[1].min() >= 5
-    return column.named(_CATEGORY) or bool(in_runs or (in_blocks and common))
+    return column.named(_CATEGORY) or bool(in_runs or (in_blocks and common and not like_prices))
 
 
 _RULES: dict[str, Callable[[_Evidence], bool]] = {

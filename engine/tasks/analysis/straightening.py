@@ -24,12 +24,12 @@ from ...model.fit import Fit
 from ...model.notices import InputError
 from ..agreement import adjusted_rand_index
 from .choosing import STRONG_EVIDENCE, choose
-from .cleaning import stands_apart, with_floors
+from .cleaning import with_floors
 from .merging import grouping, membership, regrouped
 from .rescaling import best_root, probit
 from .settings import MOST_SEGMENTS, Settings
 from .shapes import SHAPED_ROWS, lead_over_one_group, shows_two_peaks
-from .zeros import Flags, crossed, piled_zeros, placed
+from .zeros import Flags, crossed, parted, piled_zeros, placed
 
 _LEAD_A_ROW = 0.025  # in BIC: among many rows, any flaw of a lone shape is strong evidence
 _CLOSER = 0.05  # in adjusted Rand index
@@ -42,14 +42,13 @@ def reconsidered(
     count = chosen.recipe.n_components
     if settings.criterion != "auto" or min(settings.n_components) > 1 or count == 1:
         return chosen, None
-    fewer = replace(settings, n_components=tuple(range(1, count + 1)))
     if (zeros := piled_zeros(sample.rows)).any():
-        return _beyond_zeros(chosen, sample, zeros, fewer, progress)
-    (rows, stretch), straight, rival = _straightened(sample), sample, chosen
+        return _beyond_zeros(chosen, sample, zeros, settings, progress)
+    (rows, stretch), straight, rival = _straightened(sample, chosen), sample, chosen
     if stretch:
         straight = with_floors(rows, sample.weights)
         try:
-            rival = choose(straight, fewer, within(progress, 0, 0.6)).fit
+            rival = choose(straight, _no_larger(settings, chosen), within(progress, 0, 0.6)).fit
         except InputError:
             return chosen, None
     # If NaN, it fails every comparison.
@@ -77,18 +76,20 @@ def reconsidered(
     return _closest(chosen, [_fit_from(owners, sample, rival)], sample, opinion), opinion
 
 
+def _no_larger(settings: Settings, chosen: Fit) -> Settings:
+    return replace(settings, n_components=tuple(range(1, chosen.recipe.n_components + 1)))
+
+
 def _beyond_zeros(
     chosen: Fit, sample: MemorySource, zeros: Flags, settings: Settings, progress: Progress | None
 ) -> tuple[Fit, Labels | None]:
-    """No root makes a pile of zeros Gaussian, so the groups are sought without those cells.
-
-    Zeros that stand apart from their column's other values then part the groups further.
-    """
-    rows = _straightened(MemorySource(np.where(zeros, np.nan, sample.rows), sample.weights))[0]
+    """No root makes a pile of zeros Gaussian, so the groups are sought without those cells."""
+    without = MemorySource(np.where(zeros, np.nan, sample.rows), sample.weights)
+    rows, most = _straightened(without, chosen)[0], max(settings.n_components)
     filled_in = np.flatnonzero(~np.isnan(rows).all(axis=1))
     straight = with_floors(rows[filled_in], weights_of(sample)[filled_in])
     try:
-        rival = choose(straight, settings, within(progress, 0, 0.6)).fit
+        rival = choose(straight, _no_larger(settings, chosen), within(progress, 0, 0.6)).fit
     except InputError:
         return chosen, None
     groups = np.zeros(sample.n_rows, np.intp)
@@ -96,10 +97,9 @@ def _beyond_zeros(
         lead = lead_over_one_group(rival, straight, within(progress, 0.6, 1))
         if not -lead > STRONG_EVIDENCE or shows_two_peaks(rival.mixture, straight):
             groups = placed(rival.mixture, grouping(rival.mixture, straight, settings), rows, zeros)
-    piled = np.flatnonzero(zeros.any(axis=0))
-    opinion = crossed(groups, *(zeros[:, j] for j in piled if stands_apart(sample.rows[:, j])))
+    opinion = parted(groups, sample.rows, zeros, most)
     parts = crossed(opinion, evaluate(chosen.mixture, sample).labels)
-    starts = (each for each in (opinion, parts) if each.max() < MOST_SEGMENTS)
+    starts = (each for each in (opinion, parts) if each.max() < min(2 * most, MOST_SEGMENTS))
     return _closest(
         chosen, (_fit_from(s, sample, chosen) for s in starts), sample, opinion
     ), opinion
@@ -129,12 +129,13 @@ def _fit_from(owners: Labels, sample: MemorySource, like: Fit) -> Fit:
     return fit(sample, problem.recipe, start=from_partition(problem, moments))
 
 
-def _straightened(sample: MemorySource) -> tuple[Matrix, float]:
+def _straightened(sample: MemorySource, chosen: Fit) -> tuple[Matrix, float]:
     """The rows with skewed and even columns made Gaussian, and what that adds to a likelihood."""
     rows, stretch = sample.rows.copy(), np.zeros(sample.n_rows)
-    for column in rows.T:
+    for column, axis in zip(rows.T, np.eye(sample.n_columns), strict=True):
         present = ~np.isnan(column)
-        if root := best_root(column[present]) or probit(column[present]):
+        values, drawn = column[present], chosen.mixture.project(axis[:, None])
+        if root := best_root(values) or probit(values, drawn):
             column[present] = root[0]
             stretch[present] += root[1]
             stretch -= math.log(sample.total_weight) / sample.total_weight  # two parameters

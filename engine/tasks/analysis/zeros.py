@@ -1,17 +1,21 @@
 """Skewed columns that are often zero, such as spending or rainfall."""
 
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix
 from ...model.mixture import Mixture
+from .cleaning import stands_apart
 from .merging import membership
 from .rescaling import best_root, is_piled
 
 Flags = NDArray[np.bool_]
 
 _SURE = 0.8
+_TOGETHER = 0.6  # of the way from what chance gives to all that could
 _FEWEST_ROWS, _LEAST_SHARE = 10, 0.01
 
 
@@ -33,6 +37,21 @@ def placed(mixture: Mixture, groups: Labels, rows: Matrix, zeros: Flags) -> Labe
     shares = shares @ membership(groups)
     as_low = evaluate(mixture, np.where(zeros, np.fmin.reduce(rows), rows)).labels
     return np.where(shares.max(axis=1) > _SURE, shares.argmax(axis=1), groups[as_low])
+
+
+def parted(groups: Labels, rows: Matrix, zeros: Flags, most: int) -> Labels:
+    """Zeros part the groups further where they come together in several columns, or stand apart."""
+    piles = {j: zeros[:, j] for j in np.flatnonzero(zeros.any(axis=0))}
+    together = np.zeros(len(rows), bool)
+    for one, other in combinations(piles.values(), 2):
+        chance, possible = one.mean() * other.mean(), min(one.mean(), other.mean())
+        if (one & other).mean() > chance + _TOGETHER * (possible - chance):
+            together |= one & other
+    apart = [pile for j, pile in piles.items() if stands_apart(rows[:, j])]
+    for marks in ([together, *apart], [together]):
+        if (finer := crossed(groups, *marks)).max() < most:
+            return finer
+    return groups
 
 
 def crossed(first: Labels, *others: np.ndarray) -> Labels:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...data.tables import Table
-from ...data.tables.percent import percent_factor, typical_size
+from ...data.tables.percent import percent_factor
 from ...model.arrays import Matrix, Vector
 from ...model.notices import InputError, Notice
 from ..analysis.roles import reasons_to_set_aside
@@ -20,6 +20,7 @@ from .off_scale import telling_bounds
 
 AUTO = "\0auto"  # no column can have this name
 MOST_COLUMNS = 200
+_ALIKE = 4  # the most by which two tables' typical values differ, once they are on one scale
 _CLOCK_NAME = re.compile(r"\b(time|timestamp|date|epoch|ts)\b|时间|日期")
 
 
@@ -139,10 +140,10 @@ def _renamed(normal: Table, new: Table) -> tuple[pd.DataFrame, list[Notice]]:
             raise InputError(
                 "anomaly_units", column=column.name, normal=column.unit, new=units[name]
             )
-        if "%" in (column.unit, units[name]):
-            size, values = typical_size(new.frame[name].to_numpy()), known[name].to_numpy()
-            if size and (factor := percent_factor(units[name], size, column.unit, values)) != 1:
-                known[name] = values * factor
+        if (factor := percent_factor(units[name], column.unit)) != 1:
+            before, after = (c[c != 0].abs().median() for c in (known[name], new.frame[name]))
+            if before * factor / _ALIKE < after < before * factor * _ALIKE:
+                known[name] *= factor
                 notices.append(Notice("anomaly_percent_scaled", column=name, factor=factor))
     return known, notices
 
