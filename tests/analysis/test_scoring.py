@@ -101,3 +101,6 @@ def test_bare_numbers_that_are_percentages_already_stay_as_they_are(frame):
     frame["a"] = (np.where(GROUPS == 2, 80, 2) + np.sin(np.arange(300)) / 2).round(2)
     model = saved(frame.assign(a=frame["a"].astype(str) + "%"))
     assert not model.score(frame).notices and not model.score(frame[GROUPS == 0]).notices
+    rare = frame[(GROUPS < 2) | (np.arange(300) < 30)]
+    high = rare[rare["a"] > 50]
+    assert not saved(rare).score(high.assign(a=high["a"].astype(str) + "%")).notices

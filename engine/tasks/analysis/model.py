@@ -121,7 +121,9 @@ class SegmentModel:
 
         if np.isnan(feature.to_fitted(feature.read(table))).all():
             return feature
-        return max(feature, replace(feature, factor=factor), key=usualness)
+        # Percentages lie far beyond a model of fractions, while fractions may just look low.
+        scaled, doubt = replace(feature, factor=factor), _REACH**2 if factor < 1 else 0
+        return scaled if usualness(scaled) > usualness(feature) + doubt else feature
 
     def placed(self, table: Table, progress: Progress | None = None) -> "Scored":
         """The verdicts alone, on a table that has the model's columns."""
