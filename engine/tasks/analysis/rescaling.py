@@ -46,7 +46,7 @@ def probit(values: Vector, drawn: Mixture) -> tuple[Vector, Vector] | None:
     width = np.ptp(levels) * len(levels) / (len(levels) - 1)
     shares = (values - (levels[0] + levels[-1]) / 2) / width + 0.5
     unevenness = np.abs(np.sort(shares) - (np.arange(len(values)) + 0.5) / len(values)).max()
-    gain = np.log(values.std() * np.sqrt(2 * np.pi * np.e) / width)
+    gain = np.log(values.std() * np.sqrt(2 * np.pi) / width) + 0.5
     if gain < _CLEAR_GAIN or unevenness > max(_UNEVEN / np.sqrt(len(values)), _SLIGHTLY_UNEVEN):
         return None
     if log_likelihood(drawn, values[:, None]) + len(values) * np.log(width) > 0:
