@@ -1,4 +1,3 @@
-import gc
 import os
 import sys
 from pathlib import Path
@@ -25,7 +24,6 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def compiled_engine():
     engine.compile_all()
-    gc.freeze()  # or every full collection would search the libraries again
 
 
 @pytest.fixture(scope="session")
