@@ -35,10 +35,7 @@ UNIT = (
     r"|[次个人件单笔台户份箱张]|个月|美元|度"
 )
 _MYRIADS, _MYRIAD = {"万": 4, "亿": 8}, "(?: ?[万亿])"  # the zeros that each stands for
-_THOUSANDS, _THOUSAND = (
-    {"K": 3, "k": 3, "M": 6, "B": 9},
-    "(?: ?[KkMB])",
-)  # in a column of money only
+_THOUSANDS, _THOUSAND = {"K": 3, "k": 3, "M": 6, "B": 9}, "(?: ?[KkMB])"  # of money only
 _UNIT_IN_CELL = re.compile(rf"^[-+( ]*({CURRENCY})|[\d)]{_MYRIAD}? ?({CURRENCY}|{UNIT})[-) ]*$")
 
 _DIGITS = {

@@ -143,11 +143,11 @@ def heap_variance(column: Vector) -> float:
         return 0.0
     widest = 0.0
     for heap in np.flatnonzero(counts >= max(8, _HEAP_SHARE * len(column))):
+        if heap == 0 and stands_apart(column):
+            continue
         distances = np.abs(values - values[heap])
         beside = np.argsort(distances)[1:]
         nearest, tenth = distances[beside[[0, 9]]]
-        if heap == 0 and stands_apart(column):
-            continue
         if counts[heap] > _HEAP_EXCESS * np.median(counts[beside[:6]]) and nearest < 0.7 * tenth:
             reach = np.searchsorted(np.cumsum(counts[beside]), counts[heap])
             widest = max(widest, distances[beside[min(reach, len(beside) - 1)]])

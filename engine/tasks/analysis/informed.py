@@ -10,7 +10,8 @@ import numpy as np
 
 from ...compute.memory import MemorySource
 from ...em.queries import impute
-from ...model.arrays import Matrix
+from ...em.samples import weights_of
+from ...model.arrays import Matrix, Vector
 from ...model.mixture import Mixture
 
 _ENOUGH = 0.9  # of what the best tenth of the rows can tell
@@ -23,9 +24,9 @@ def informed(group: Mixture, held: MemorySource) -> MemorySource:
     return held.take(np.flatnonzero(_is_informed(group, held.rows)))
 
 
-def shared_rows(mixture: Mixture, sample: MemorySource, shares: Matrix) -> Matrix:
-    """For two components, the rows that they would share if no cell were missing."""
-    weighed = shares if sample.weights is None else shares * sample.weights[:, None]
+def shared_rows(mixture: Mixture, sample: MemorySource, shares: Matrix) -> tuple[Matrix, Vector]:
+    """The rows that two components would share if no cell were missing, and each one's size."""
+    weighed = shares * weights_of(sample)[:, None]
     shared, sizes = shares.T @ weighed, weighed.sum(axis=0)
     for a, b in combinations(range(len(shared)), 2) if len(sample.incomplete) else ():
         if shared[a, b] > _SLIGHT * max(1.0, min(sizes[a], sizes[b])):
@@ -33,7 +34,7 @@ def shared_rows(mixture: Mixture, sample: MemorySource, shares: Matrix) -> Matri
             kept = near[_is_informed(mixture.select([a, b]), sample.rows[near])]
             part = weighed[np.ix_(kept, [a, b])].sum() / (sizes[a] + sizes[b])
             shared[a, b] = shared[b, a] = shares[kept, a] @ weighed[kept, b] / (part or 1.0)
-    return shared
+    return shared, sizes
 
 
 def _is_informed(group: Mixture, rows: Matrix) -> np.ndarray:

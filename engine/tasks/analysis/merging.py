@@ -32,8 +32,7 @@ def grouping(mixture: Mixture, sample: MemorySource, settings: Settings) -> Labe
         return segments  # a named criterion keeps its own meaning
     owners, _, shares = evaluate(mixture, sample, probabilities=True)
     assert shares is not None
-    shared = shared_rows(mixture, sample, shares)
-    sizes = np.average(shares, axis=0, weights=sample.weights) * sample.total_weight
+    shared, sizes = shared_rows(mixture, sample, shares)
     peaks, saddles = evaluate(mixture, mixture.means).log_density, _saddles(mixture)
 
     def sharing(one: np.ndarray, other: np.ndarray) -> float:

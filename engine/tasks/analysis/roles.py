@@ -124,12 +124,16 @@ def _is_category(column: _Evidence) -> bool:
         return False
     # A file that lists 0, 0, … 1, 1, … 2, 2, … is sorted by a code.
     in_runs = np.count_nonzero(np.diff(column.values)) < kinds <= 4 < len(column.values) / 5
-    # Nothing that is measured takes just the values 101, 102, 205 and 310, over and over.
+    return column.named(_CATEGORY) or bool(in_runs) or _is_numbered_in_blocks(column)
+
+
+def _is_numbered_in_blocks(column: _Evidence) -> bool:
+    """Nothing that is measured takes just the values 101, 102, 205 and 310, over and over."""
     gaps = np.diff(column.distinct)
-    in_blocks = column.distinct[0] >= 100 and gaps.min() == 1 and (gaps >= 50).sum() >= 2
+    if not (column.distinct[0] >= 100 and gaps.min() == 1 and (gaps >= 50).sum() >= 2):
+        return False
     like_prices = column.named(_QUANTITY) or np.isin(column.distinct % 10, (0, 9)).mean() >= 0.5
-    common = np.unique(column.values, return_counts=True)[1].min() >= 5
-    return column.named(_CATEGORY) or bool(in_runs or (in_blocks and common and not like_prices))
+    return not like_prices and bool(np.unique(column.values, return_counts=True)[1].min() >= 5)
 
 
 _RULES: dict[str, Callable[[_Evidence], bool]] = {

@@ -73,7 +73,7 @@ def reconsidered(
     if not trusted:
         return chosen, None
     opinion = groups[owners]
-    return _closest(chosen, [_fit_from(owners, sample, rival)], sample, opinion), opinion
+    return _closest(chosen, [owners], rival, sample, opinion), opinion
 
 
 def _no_larger(settings: Settings, chosen: Fit) -> Settings:
@@ -100,12 +100,12 @@ def _beyond_zeros(
     opinion = parted(groups, sample.rows, zeros, most)
     parts = crossed(opinion, evaluate(chosen.mixture, sample).labels)
     starts = (each for each in (opinion, parts) if each.max() < min(2 * most, MOST_SEGMENTS))
-    return _closest(
-        chosen, (_fit_from(s, sample, chosen) for s in starts), sample, opinion
-    ), opinion
+    return _closest(chosen, starts, chosen, sample, opinion), opinion
 
 
-def _closest(chosen: Fit, others: Iterable[Fit], sample: MemorySource, opinion: Labels) -> Fit:
+def _closest(
+    chosen: Fit, starts: Iterable[Labels], like: Fit, sample: MemorySource, opinion: Labels
+) -> Fit:
     """The best fit may have spent its components on the tails, and cut across the groups."""
 
     def agreement(found: Fit) -> float:
@@ -113,7 +113,10 @@ def _closest(chosen: Fit, others: Iterable[Fit], sample: MemorySource, opinion: 
         return adjusted_rand_index(opinion, segments[evaluate(found.mixture, sample).labels])
 
     best = agreement(chosen)
-    for other in others if best + _CLOSER < 1 else ():
+    for owners in starts:
+        if best + _CLOSER >= 1:  # no fit could be clearly closer
+            break
+        other = _fit_from(owners, sample, like)
         if not other.flaw and (closeness := agreement(other)) > best + _CLOSER:
             chosen, best = other, closeness
     return chosen
