@@ -2,8 +2,12 @@ import os
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.support.browser import browsing, chromium_path, new_context, new_tab, serving, settle
+
+# Only a failure waits this long. Playwright's 5 s is too little for a busy machine.
+expect.set_options(timeout=60_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -18,7 +18,7 @@ def test_a_files_text_stays_text_and_causes_no_request(visit, tmp_path):
     page.on("dialog", lambda dialog: requests.append(BAIT))
     file = {"name": f"![f]({BAIT}).csv", "mimeType": "text/csv", "buffer": hostile_csv()}
     page.locator("input[type=file]").set_input_files(file)
-    expect(page.get_by_text("2 segments in 120 rows")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("2 segments in 120 rows")).to_be_visible()
     settle(page).get_by_role("button", name="Rename").click()
     for number, name in enumerate(NAMES, 1):
         page.get_by_label(f"Segment {number}").fill(name)
@@ -85,4 +85,4 @@ def test_the_pair_plots_titles_wrap_to_their_panels_on_a_projector(visit):
     assert " ".join(lines.all_text_contents()).count("Flipper length (mm)") == 2
     assert not any("…" in line for line in lines.all_text_contents())
     page.get_by_role("button", name="中文").click()
-    expect(lines.get_by_text("鳍肢长", exact=True)).to_have_count(1, timeout=30_000)
+    expect(lines.get_by_text("鳍肢长", exact=True)).to_have_count(1)

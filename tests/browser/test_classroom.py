@@ -18,7 +18,7 @@ def test_share_gives_the_step_that_only_the_browser_knows(visit, server):
         expect(page).to_have_url(re.compile(f"step={step}"))
         page.get_by_role("button", name="Share", exact=True).click()
         dialog, link = page.get_by_role("dialog", name="Share"), f"{server}/em?k=3&step={step}"
-        expect(dialog.get_by_role("textbox")).to_have_value(link, timeout=30_000)
+        expect(dialog.get_by_role("textbox")).to_have_value(link)
         expect(dialog.get_by_role("img")).to_have_attribute("src", qr_code(link))
         dialog.get_by_role("button", name="Close").click()
 
@@ -27,18 +27,18 @@ def test_presenting_enlarges_follows_the_menu_and_is_left_by_one_click(visit):
     page = visit("/em?step=3")
     usual, sidebar = type_size(page), page.get_by_test_id("stSidebar")
     page.get_by_role("button", name="Present", exact=True).click()
-    expect(sidebar).to_be_hidden(timeout=30_000)
+    expect(sidebar).to_be_hidden()
     assert type_size(settle(page)) > 1.2 * usual and "step=3" in page.url
     expect(page.locator("[data-action=play]")).to_be_in_viewport(ratio=1)
     page.get_by_test_id("stTopNavSection").filter(visible=True).first.click()
     page.get_by_role("menuitem", name="Experiments").click()
-    expect(page).to_have_url(re.compile(r"/experiments\?present=1"), timeout=30_000)
+    expect(page).to_have_url(re.compile(r"/experiments\?present=1"))
     settle(page).go_back()  # one step, though the page rewrote its address on arrival
     expect(page).to_have_url(re.compile(r"/em\?.*present=1"))
     settle(page).get_by_role("button", name="Show settings").click()
-    expect(sidebar).to_be_visible(timeout=30_000)
+    expect(sidebar).to_be_visible()
     page.get_by_role("button", name="Stop presenting").click()
-    expect(page).not_to_have_url(re.compile("present"), timeout=30_000)
+    expect(page).not_to_have_url(re.compile("present"))
     assert type_size(settle(page)) == usual
 
 

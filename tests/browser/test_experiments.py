@@ -27,7 +27,7 @@ def test_on_a_phone_the_pictures_come_before_the_way_on_and_a_new_question_shows
     onward = page.get_by_role("button", name="下一个实验")
     assert before["y"] == after["y"] < onward.bounding_box()["y"]
     onward.tap()
-    expect(page.get_by_role("heading", name="多要一个成分")).to_be_in_viewport(timeout=30_000)
+    expect(page.get_by_role("heading", name="多要一个成分")).to_be_in_viewport()
 
     page.get_by_test_id("stExpandSidebarButton").tap()
     page.get_by_role("button", name="随机初始化五次").tap()

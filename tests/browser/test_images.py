@@ -16,7 +16,7 @@ def download(page, label):
 def test_an_upload_is_quantized_compared_segmented_and_downloaded(visit, fixtures):
     page = visit("/images?k=4&method=best&image=gradient")
     page.locator("input[type=file]").set_input_files(fixtures / "hard/exif_rotated.jpg")
-    expect(page.get_by_text("96 × 64 pixels")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("96 × 64 pixels")).to_be_visible()
     settle(page)
     for picture in page.locator("figure img").all():
         assert picture.evaluate("img => [img.naturalWidth, img.naturalHeight]") == [96, 64]
@@ -36,6 +36,6 @@ def test_an_upload_is_quantized_compared_segmented_and_downloaded(visit, fixture
         assert np.allclose(image.convert("RGB").getpixel((24, 16)), (200, 30, 40), atol=6)
 
     page.get_by_text("Segment", exact=True).click()
-    expect(page.get_by_alt_text("Segment 4")).to_be_visible(timeout=60_000)
+    expect(page.get_by_alt_text("Segment 4")).to_be_visible()
     with zipfile.ZipFile(download(settle(page), "Download full-size maps (ZIP)").path()) as maps:
         assert len(maps.namelist()) == 2 + 4

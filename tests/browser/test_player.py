@@ -102,6 +102,20 @@ def test_keys_step_offline_and_the_bound_and_gap_add_up(visit, steps):
     expect(page.locator("dialog pre").first).to_contain_text("def e_step(")
 
 
+def test_a_player_that_is_slow_to_start_is_waited_for(visit):
+    page = visit("/em?step=2", settled=False)
+    page.add_init_script("""Blob = class extends Blob {
+        constructor(parts, options) {
+            const late = String(parts.at(-1)).endsWith("=main.js");
+            const pause = "await new Promise(done => setTimeout(done, 3000));";
+            super(late ? [pause, ...parts] : parts, options);
+        }
+    }""")
+    page.reload()
+    settle(page).keyboard.press("ArrowRight")
+    expect(page.locator(".player")).to_have_attribute("data-step", "3")
+
+
 def test_what_is_drawn_and_exported_is_the_fit(visit, steps):
     page = ready(visit("/em?step=6&layers=ellipses,regions,stretch", device_scale_factor=2))
     mixture = steps[3].mixture

@@ -24,11 +24,11 @@ def test_a_deep_link_opens_on_a_fresh_server_and_every_page_draws(visit):
             if name != "starts":
                 page.evaluate(turn, shell.path(name))
             title = catalogue("zh")[f"shell.pages.{name}.title"]
-            expect(page).to_have_title(f"{title} · {catalogue('zh')['shell.app']}", timeout=30_000)
+            expect(page).to_have_title(f"{title} · {catalogue('zh')['shell.app']}")
             expect(settle(page).get_by_test_id("stHeader")).to_contain_text("学习")
             expect(page.get_by_test_id("stAlertContentError")).to_have_count(0)
             if name != "experiments":  # which opens on a question
-                expect(page.locator(PICTURES).first).to_be_in_viewport(timeout=30_000)
+                expect(page.locator(PICTURES).first).to_be_in_viewport()
             is_preloaded = "PlotlyChart" in page.request.get(page.url).text()
             assert is_preloaded == bool(page.locator(".js-plotly-plot").count()), name
         page.close()
@@ -51,17 +51,17 @@ def test_a_click_on_a_curve_shows_that_fit_and_back_undoes_it(visit):
     page.locator(".st-key-plot-curves .scatterlayer .trace").first.locator(".point").nth(1).click(
         force=True
     )
-    expect(ellipses).to_have_count(2, timeout=30_000)
+    expect(ellipses).to_have_count(2)
     assert query(page) == {"k": "2", "family": "VVV"}
     page.go_back()
-    expect(ellipses).to_have_count(3, timeout=30_000)
+    expect(ellipses).to_have_count(3)
 
 
 def test_a_double_click_goes_back_to_the_axes_of_the_figure_shown(visit):
     page = visit("/starts?starts=kmeans&runs=2")
     page.get_by_test_id("stSidebar").get_by_text("Random rows", exact=True).click()
     plot, span = page.locator(".st-key-plot-ends .js-plotly-plot"), "n => n._fullLayout.yaxis.range"
-    expect(plot.locator(".ytick")).to_have_count(2, timeout=30_000)
+    expect(plot.locator(".ytick")).to_have_count(2)
     settle(page)
     plot.evaluate("node => Plotly.relayout(node, { 'yaxis.range': [0.2, 0.3] }).then(() => 0)")
     plot.locator(".nsewdrag").dblclick(force=True)

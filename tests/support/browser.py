@@ -75,11 +75,19 @@ def settle(page):
     page.locator(".st-key-switch-language, [data-testid=stException]").first.wait_for()
     page.evaluate(
         """() => new Promise(done => {
+            // A component's script loads after Streamlit's run has ended, and fills it only then.
+            const starting = host => {
+                const root = host.shadowRoot ?? host;
+                const filled = root.querySelector(":not(style, div:has(> style), div:empty)");
+                return host.clientWidth && (!filled || root.querySelector("[aria-busy=true]"));
+            };
+            const hosts = "[data-testid^=stBidiComponent]:not(.st-key-preload *)";
             let calm = 0;
             const timer = setInterval(() => {
                 const idle = document.querySelector("[data-test-script-state=notRunning]")
                     && !document.querySelector(
-                        "[data-testid=stSkeleton], [data-stale=true], [aria-busy=true]");
+                        "[data-testid=stSkeleton], [data-stale=true], [aria-busy=true]")
+                    && ![...document.querySelectorAll(hosts)].some(starting);
                 calm = idle ? calm + 1 : 0;
                 if (calm > 5) { clearInterval(timer); done(); }
             }, 50);

@@ -13,7 +13,7 @@ import { Timeline } from "./timeline.js";
 const LEAST_HEIGHT = 480;
 
 export class Player {
-  root = el(".player");
+  root = el(".player", { "aria-busy": "true" });
   timeline = new Timeline();
   camera = new Camera(this);
   outbox = new Outbox();
@@ -49,6 +49,7 @@ export class Player {
     this.draw();
     this.redraw();
     this.root.dataset.film = header.film.id;
+    this.root.ariaBusy = null;
   }
 
   load(before, answered) {
