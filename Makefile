@@ -10,7 +10,7 @@ run: .venv/installed
 classroom: .venv/installed
 	$(BIN)/python cli.py --classroom
 
-# The slowest browser tests would take CI past ten minutes on two cores.
+# The slow tests would take CI past ten minutes on two busy cores. Run them before a release.
 test: CHOSEN := not slow
 test test-all: .venv/installed-dev
 	$(BIN)/python -c "import engine; engine.compile_all()"

@@ -46,6 +46,7 @@ def test_default_settings_find_the_groups(name):
 
 
 @pytest.mark.parametrize("name", LABELLED)
+@pytest.mark.slow
 def test_named_columns_and_full_covariance_find_them_too(name):
     case = EXPECTED[name]
     assert_groups(engine.analyze(HARD / name, case["columns"], range(1, 7), "full"), case)

@@ -14,6 +14,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.browser)
+            if "visit" in item.fixturenames and not item.get_closest_marker("core"):
+                item.add_marker(pytest.mark.slow)
 
 
 # Playwright keeps an event loop running on this thread, so it must end before other tests begin.

@@ -45,7 +45,6 @@ def test_a_files_text_stays_text_and_causes_no_request(visit, tmp_path):
     assert not [url for url in requests if BAIT in url and "/media/" not in url]
 
 
-@pytest.mark.slow
 def test_a_fit_opens_in_the_player(visit):
     page = visit("/analyze?example=wine")
     page.get_by_role("button", name="Open in the player").click()

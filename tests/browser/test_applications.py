@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pandas as pd
-import pytest
 import soundfile
 from playwright.sync_api import expect
 
@@ -31,7 +30,6 @@ def download(page, button, **marks):
     return pd.read_csv(started.value.path(), **marks)
 
 
-@pytest.mark.slow
 def test_density_of_an_uploaded_table(visit, fixtures):
     table = pd.read_csv(fixtures / "faithful.csv").set_axis([MARKUP, "wait"], axis=1)
     table.insert(0, "id", range(len(table)))
@@ -44,7 +42,6 @@ def test_density_of_an_uploaded_table(visit, fixtures):
     assert abs(samples["wait"].mean() - table["wait"].mean()) < 4
 
 
-@pytest.mark.slow
 def test_anomalies_in_two_uploaded_tables(visit, fixtures):
     normal = (fixtures / "notes" / "anomaly_train.csv").read_bytes()
     new = pd.read_csv(fixtures / "notes" / "anomaly_test.csv")[["label", "y", "x"]]
@@ -101,7 +98,6 @@ def record(page, scope, voice, seed):
     recorder.get_by_role("button", name="Stop recording").click()
 
 
-@pytest.mark.slow
 def test_a_voice_enrolled_and_named_by_microphone(visit):
     page = visit("/voices?built_in=0&clip=microphone")
     upload(page, ("Low.wav", engine.audio.synthesise("bass", 4).as_wav()))

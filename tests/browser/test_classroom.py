@@ -11,6 +11,7 @@ def type_size(page):
     return page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)")
 
 
+@pytest.mark.core
 def test_share_gives_the_step_that_only_the_browser_knows(visit, server):
     page = visit("/em?k=3&step=2")
     for step in (3, 4):
@@ -42,7 +43,6 @@ def test_presenting_enlarges_follows_the_menu_and_is_left_by_one_click(visit):
     assert type_size(settle(page)) == usual
 
 
-@pytest.mark.slow
 def test_streamlits_own_words_follow_the_language(visit):
     page = visit("/starts?runs=2", locale="zh-CN")
     page.get_by_test_id("stDataFrame").hover()

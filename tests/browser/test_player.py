@@ -58,6 +58,7 @@ def products(mixture, rows):
     return np.array([w * multivariate_normal(m, c).pdf(rows) for w, m, c in parts])
 
 
+@pytest.mark.core
 def test_keys_step_offline_and_the_bound_and_gap_add_up(visit, steps):
     page = ready(visit("/em"))
     for part in (".stage", ".transport", ".climb", ".parameters"):

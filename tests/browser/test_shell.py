@@ -15,6 +15,7 @@ def query(page):
     return {id: value for id, (value,) in parse_qs(urlsplit(page.url).query).items()}
 
 
+@pytest.mark.core
 def test_a_deep_link_opens_on_a_fresh_server_and_every_page_draws(visit):
     # As after Back, which spares the browser a new load of Streamlit for each page.
     turn = "path => { history.pushState(null, '', path); dispatchEvent(new Event('popstate')) }"
@@ -173,7 +174,6 @@ def test_a_finger_taps_a_chart_and_scrolls_past_it(visit):
     page.wait_for_function("document.querySelector('[data-testid=stMain]').scrollTop > 0")
 
 
-@pytest.mark.slow
 def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
     page = visit("/starts?n=20000&runs=1&max_iter=5")
     chart = page.locator(".st-key-plot-fit")
@@ -185,7 +185,6 @@ def test_an_outdated_chart_fades_only_while_a_run_lasts(visit):
     expect(settle(page).locator(".st-key-plot-fit")).to_have_css("opacity", "1")
 
 
-@pytest.mark.slow
 def test_the_home_page_fetches_plotly_for_the_next_page_and_does_not_run_it(visit):
     page = visit("/")
     fetched = "performance.getEntriesByType('resource').filter(e => /PlotlyChart/.test(e.name))"

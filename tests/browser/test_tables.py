@@ -15,6 +15,7 @@ def upload(page, name, data):
     page.locator("input[type=file]").first.set_input_files(file)
 
 
+@pytest.mark.core
 def test_an_upload_stays_text_and_stays_put(visit):
     rows = [[number % 7 + number / 50, number % 5 + 0.5, "=1+1"] for number in range(40)]
     rows[3][0] = IMAGE
@@ -38,7 +39,6 @@ def test_an_upload_stays_text_and_stays_put(visit):
     expect(page.get_by_text("In use: **first**.xlsx")).to_be_visible()
 
 
-@pytest.mark.slow
 def test_an_override_applies_to_its_own_file_only(visit):
     page = visit("/analyze")
     upload(page, "a.csv", b"a;b\n1.234;7\n987;8\n2.500;9\n")

@@ -195,6 +195,7 @@ def test_awkward_tables_end_in_a_finite_fit_or_a_refusal():
 
 @pytest.mark.parametrize("shape", [(8, 1), (12, 5), (32, 6), (30, 12), (60, 10)], ids=str)
 @pytest.mark.parametrize("groups", [1, 2])
+@pytest.mark.slow
 def test_a_small_table_is_not_cut_into_slivers(shape, groups):
     found = []
     for seed in range(3):
@@ -213,6 +214,7 @@ def test_a_handful_of_rows_in_plain_groups_raises_no_doubt():
 
 @pytest.mark.parametrize("sentinel", [1e20, 1e30, 3.4e38])
 @pytest.mark.parametrize("family", ["full", "tied"])
+@pytest.mark.slow
 def test_a_huge_stand_in_for_a_missing_cell_gets_a_fit(sentinel, family):
     for seed in range(40):
         rng = np.random.default_rng(seed)

@@ -55,6 +55,7 @@ def test_a_task_takes_a_few_blocks_of_one_worker_and_leaves_no_thread_idle():
     assert list(map(len, _bundles([["a"]] * 20, {"a": 1}))) == [8, 8, 4]
 
 
+@pytest.mark.slow
 def test_a_deep_tree_on_workers_gives_the_bits_of_memory(cluster, groups, cut):
     cut(25)
     engine.compile_all()

@@ -86,6 +86,7 @@ def test_a_bad_choice_of_columns_is_explained_and_keeps_the_data():
 @pytest.mark.parametrize(
     "name", ["all_constant", "few_distinct_points", "missing_cells", "huge_scale", "rounded_1d"]
 )
+@pytest.mark.slow
 def test_an_awkward_upload_gives_a_picture_or_a_message_on_every_page(name, fixtures):
     app = upload(open_page("data"), (fixtures / "hard" / f"{name}.csv").read_bytes())
     assert charts(app)
