@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import logsumexp, softmax
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 
 import engine
 from engine import Recipe
@@ -50,6 +50,23 @@ def test_one_step_and_the_imputation_are_the_textbooks(drawn):
     assert_allclose(stepped.means, means)
     assert_allclose(stepped.covariances, scatter / shares.sum(axis=0)[:, None, None])
     assert_allclose(engine.impute(truth, rows), np.einsum("nk,nkd->nd", shares, completed))
+
+
+def test_gaps_among_totals_and_their_parts():
+    """Such columns lie in a plane, so the covariance rests on the floor, at a condition of 1e12."""
+    rng = np.random.default_rng(0)
+    rows = punched(rng.normal(size=(400, 4)) @ np.c_[np.eye(4), [1, 1, 1, 0], [0, 1, -1, 2]], 0.3)
+    rows = rows[~np.isnan(rows).all(axis=1)]
+    fit = engine.fit(rows, Recipe(1, algorithm="em", tol=0, max_iter=400))
+    assert np.linalg.cond(matrix := fit.mixture.matrices[0]) > 1e11
+    assert np.diff(fit.trace.objectives).min() > -0.5
+    expected = []
+    for gap in rows - fit.mixture.means[0]:
+        seen = ~np.isnan(gap)
+        root = np.linalg.cholesky(matrix[np.ix_(seen, seen)])
+        whitened = np.linalg.solve(root, gap[seen])
+        expected.append(norm.logpdf(whitened).sum() - np.log(root.diagonal()).sum())
+    assert_allclose(engine.evaluate(fit.mixture, rows).log_density, expected, atol=0.01)
 
 
 def test_exact_handling_beats_dropping_rows_and_filling_in_means(drawn):

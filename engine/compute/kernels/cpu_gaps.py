@@ -3,7 +3,10 @@
 Given a row's observed cells o, a component expects its missing cells m at μ_m - C·Λ_mo·(x_o - μ_o),
 with covariance C = (Λ_mm)⁻¹, where Λ = Σ⁻¹. The row completed in this way is as far from the mean
 as its observed part is, and det Σ_oo = det Σ / det C. So a new pattern of gaps costs only the
-inverse of a matrix as small as its number of gaps. A diagonal Λ is held as one row.
+factors of a matrix as small as its number of gaps. A diagonal Λ is held as one row.
+
+C is applied as its factors MᵀDM. Multiplied out, its rounding errors would move a completed row far
+off the plane in which nearly dependent columns lie.
 """
 
 import math
@@ -27,7 +30,7 @@ class Gaps(NamedTuple):
     fresh: Any  # whether a row's pattern differs from that of the row above
     present: Any  # (groups of WIDE rows, D): whether the group has a gap in the column
     fills: Matrix  # (K, gaps): each component's expectations
-    spread: Vector  # C of the current pattern
+    spread: Vector  # of the current pattern: D on the diagonal, and below it M, whose own is 1
     bonus: Vector  # what leaving its gaps out adds to each row's score
 
 
@@ -75,7 +78,7 @@ def _condition(
     diagonal: bool,
     spread: Pointer,
 ) -> float:
-    """Write C = (Λ_mm)⁻¹ by Gauss-Jordan elimination, and return ½ ln det(2π C)."""
+    """Write the factors of C = (Λ_mm)⁻¹ by elimination, and return ½ ln det(2π C)."""
     step = 0 if diagonal else width
     for a in range(count):
         for b in range(count):
@@ -86,13 +89,11 @@ def _condition(
         pivot = max(spread[p * count + p], 1e-16 * precision[column[first + p] * (step + 1)])
         log_determinant += math.log(pivot)
         spread[p * count + p], reciprocal = 1.0, 1 / pivot
-        for b in range(count):
-            spread[p * count + b] *= reciprocal
-        for a in range(0 if diagonal else count):
-            if a != p:
-                factor, spread[a * count + p] = spread[a * count + p], 0.0
-                for b in range(count):
-                    spread[a * count + b] -= factor * spread[p * count + b]
+        for a in range(p + 1, 0 if diagonal else count):
+            factor, spread[a * count + p] = spread[a * count + p] * reciprocal, 0.0
+            for b in range(count):
+                spread[a * count + b] -= factor * spread[p * count + b]
+        spread[p * count + p] = reciprocal
     return 0.5 * (count * LOG_2PI - log_determinant)
 
 
@@ -129,11 +130,16 @@ def complete(
                 address(column), first, count, precision, width, diagonal, address(spread)
             )
         bonuses[i] = bonus
-        for a in range(count):
-            shift = 0.0
-            for b in range(0 if diagonal else count):
-                shift += spread[a * count + b] * pull[cell[first + b]]
-            columns[cell[first + a]] = fills[k, first + a] = mean[column[first + a]] - shift
+        for p in range(0 if diagonal else count):
+            shift = pull[cell[first + p]]
+            for a in range(p):
+                shift += spread[p * count + a] * pull[cell[first + a]]
+            shift *= spread[p * count + p]
+            columns[cell[first + p]] -= shift
+            for a in range(p):
+                columns[cell[first + a]] -= spread[p * count + a] * shift
+    for gap in range(starts[size]):
+        fills[k, gap] = columns[cell[gap]]
 
 
 @inner
@@ -171,5 +177,9 @@ def add_spread(
             for a in range(count):
                 row = 1 if diagonal else column[first + a] + 1
                 for b in range(a, a + 1 if diagonal else count):
-                    sums[row * (width + 1) + column[first + b] + 1] += mass * spread[a * count + b]
+                    entry = spread[b * count + b] * (1.0 if a == b else spread[b * count + a])
+                    for p in range(b + 1, 0 if diagonal else count):
+                        own = p * count
+                        entry += spread[own + a] * spread[own + p] * spread[own + b]
+                    sums[row * (width + 1) + column[first + b] + 1] += mass * entry
             mass = 0.0
