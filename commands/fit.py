@@ -3,6 +3,8 @@
 import argparse
 import json
 import sys
+from collections.abc import Collection
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ _ROW_FORMATS = dict.fromkeys(_CSV, "to_csv") | {
     ".parquet": "to_parquet",
     ".npy": "to_npy",
 }
-_PROFILE_FORMATS = dict.fromkeys(_CSV, "write_csv") | {".xlsx": "write_xlsx"}
+_PROFILE_FORMATS = (*_CSV, ".xlsx")
 
 
 def _names(text: str) -> list[str]:
@@ -93,7 +95,7 @@ def _refuse_overwriting(args: argparse.Namespace) -> None:
         taken.add(path.resolve())
 
 
-def _check_format(path: Path | None, formats: dict[str, str]) -> None:
+def _check_format(path: Path | None, formats: Collection[str]) -> None:
     if path and path.suffix.lower() not in formats:
         raise engine.InputError(
             "analysis_output_format", name=path.name, choices=[*filter(None, formats)]
@@ -142,7 +144,8 @@ def _analyze(table: "engine.tables.Table", args: argparse.Namespace) -> None:
         _print_text(result, parts)
     _write_rows(result, args.out)
     if args.profiles:
-        writer = getattr(engine.tables, _PROFILE_FORMATS[args.profiles.suffix.lower()])
+        as_csv = partial(engine.tables.write_csv, like=table)
+        writer = as_csv if args.profiles.suffix.lower() in _CSV else engine.tables.write_xlsx
         write(args.profiles, lambda: writer(result.profiles))
     write(args.report, lambda: analysis.report(result, stability).encode())
     write(args.script, lambda: analysis.script(result).encode())

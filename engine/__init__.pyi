@@ -32,6 +32,7 @@ from .model.moments import Moments as Moments
 from .model.notices import InputError as InputError
 from .model.notices import Notice as Notice
 from .model.notices import english_messages as english_messages
+from .model.notices import in_number as in_number
 from .model.recipe import ALGORITHMS as ALGORITHMS
 from .model.recipe import COVARIANCE_TYPES as COVARIANCE_TYPES
 from .model.recipe import FAMILY_ALIASES as FAMILY_ALIASES

@@ -9,7 +9,8 @@ from string import Formatter
 
 import pytest
 
-from ui.text import catalogue, messages
+import engine
+from ui.text import catalogue, messages, word
 
 ROOT = Path(__file__).parents[1]
 # Names that Chinese texts write in Latin letters too.
@@ -77,3 +78,9 @@ def test_the_code_names_only_texts_that_exist_and_fills_them(names, texts):
         or (given and None not in given and fields(texts("en")[key]) - given)
     ]
     assert wrong == []
+
+
+@pytest.mark.parametrize(("count", "ending"), [(1, "has 1 column."), (2, "has 2 columns.")])
+def test_a_count_of_one_takes_the_singular(count, ending):
+    notice = engine.Notice("too_many_principal", wanted=3, columns=count)
+    assert str(notice).endswith(ending) and word(notice) == str(notice)

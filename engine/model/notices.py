@@ -1,10 +1,20 @@
 """What the engine has to tell the user, as a code and values that any language can word."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
+
+_COUNTED = re.compile(
+    r"\{(\w+)(:,)?\}( distinct| principal)? (point|row|column|component)s\b(?! (are|were|hold)\b)"
+)
+
+
+def in_number(template: str, values: Mapping[str, Any]) -> str:
+    """An English template, with the singular after each count that is one."""
+    return _COUNTED.sub(lambda at: at[0][:-1] if values[at[1]] == 1 else at[0], template)
 
 
 @cache
@@ -27,7 +37,7 @@ class Notice:
 
     def word(self, template: str, separator: str = ", ") -> str:
         """Fill a template with the values; a list or tuple becomes a separated run."""
-        return template.format_map(
+        return in_number(template, self.values).format_map(
             {
                 name: separator.join(map(str, value)) if isinstance(value, list | tuple) else value
                 for name, value in self.values.items()

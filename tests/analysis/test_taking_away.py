@@ -252,3 +252,15 @@ def test_the_script_says_what_to_install(customers, monkeypatch):
         monkeypatch.setitem(sys.modules, name, None)
     with pytest.raises(SystemExit, match=r"python -m pip install \."):
         exec(analysis.script(customers), {})
+
+
+def test_the_commands_profiles_have_the_tables_separator_and_decimal_mark(fixtures, tmp_path):
+    table, file, out = (
+        pd.read_csv(fixtures / "faithful.csv"),
+        tmp_path / "t.csv",
+        tmp_path / "p.csv",
+    )
+    table.to_csv(file, sep=";", decimal=",", index=False)
+    assert cli.main(["fit", str(file), "--k", "1", "--profiles", str(out)]) == 0
+    numbers = pd.read_csv(out, sep=";", decimal=",").select_dtypes("number").to_numpy()
+    assert np.isclose(numbers, table["waiting"].mean()).any()

@@ -58,7 +58,8 @@ def test_gaps_among_totals_and_their_parts():
     rows = punched(rng.normal(size=(400, 4)) @ np.c_[np.eye(4), [1, 1, 1, 0], [0, 1, -1, 2]], 0.3)
     rows = rows[~np.isnan(rows).all(axis=1)]
     fit = engine.fit(rows, Recipe(1, algorithm="em", tol=0, max_iter=200, rounding_floor=False))
-    assert np.linalg.cond(matrix := fit.mixture.matrices[0]) > 1e11
+    matrix = fit.mixture.matrices[0]
+    assert np.linalg.cond(matrix) > 1e11
     assert np.diff(fit.trace.objectives).min() > -0.5
     expected = []
     for gap in rows - fit.mixture.means[0]:

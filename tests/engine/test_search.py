@@ -261,3 +261,18 @@ def test_plain_groups_are_found_in_too_few_rows_for_their_covariances():
         rows = np.random.default_rng(seed).normal(size=(40, 12)) + 2 * truth[:, None]
         model = GaussianMixture(2, random_state=seed).fit(rows)
         assert engine.adjusted_rand_index(truth, model.predict(rows)) > 0.85
+
+
+@pytest.mark.parametrize(
+    "levels", [[0, 1], [9.99, 19.99, 49.99], [[0, 0], [0, 1], [1, 1]]], ids=str
+)
+def test_as_many_components_as_distinct_rows_get_one_each(levels):
+    k = len(levels)
+    truth = np.random.default_rng(0).choice(k, 300, p=np.arange(1, k + 1) / (k * (k + 1) / 2))
+    rows = np.reshape(levels, (k, -1))[truth]
+    model = GaussianMixture(k, random_state=0).fit(rows)
+    assert model.predict(rows).tolist() == truth.tolist()
+    assert_allclose(model.means_, np.reshape(levels, (k, -1)), atol=1e-9)
+    assert_allclose(select_model(rows, k).fit.mixture.weights, np.bincount(truth) / 300)
+    table = pd.DataFrame(rows).add_prefix("price")
+    assert engine.adjusted_rand_index(truth, engine.analyze(table, list(table), k).labels) == 1

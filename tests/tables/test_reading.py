@@ -351,3 +351,10 @@ def test_a_tab_as_it_is_typed(separator):
 @pytest.mark.parametrize("text", ["a,b\n1,2\n", '"a","b"\r\n1,2\r\n', "a,b\r1,2\r"])
 def test_joined_files_each_with_a_bom(text, encoding):
     check(engine.read_table(text.encode(encoding) * 2), {"a": [1, 1], "b": [2, 2]}, "repeats")
+
+
+def test_sparse_columns_read_as_their_dense_form():
+    dense = pd.DataFrame({"a": [0.0, 2.5, np.nan, 0.0], "b": [0, 0, 7, 1]})
+    sparse = dense.apply(lambda column: pd.arrays.SparseArray(column, fill_value=0))
+    assert engine.read_table(sparse).frame.equals(engine.read_table(dense).frame)
+    assert isinstance(sparse.dtypes["a"], pd.SparseDtype)

@@ -132,5 +132,5 @@ def _fill(template: str, values: Mapping[str, Any], quote: bool, escape: bool = 
 
     return "".join(
         (_escaped(fixed) if escape else fixed) + (show(values[name], spec or "") if name else "")
-        for fixed, name, spec, _ in Formatter().parse(template)
+        for fixed, name, spec, _ in Formatter().parse(engine.in_number(template, values))
     )

@@ -25,7 +25,11 @@ def read_frame(frame: pd.DataFrame) -> Grid:
         " ".join(map(spelled, name)).strip() if isinstance(name, tuple) else spelled(name)
         for name in frame.columns
     ]
-    return Grid(header, partial(in_blocks, frame.copy()), Reading("frame"))
+    frame = frame.copy()
+    for at, kind in enumerate(frame.dtypes):
+        if isinstance(kind, pd.SparseDtype):
+            frame.isetitem(at, frame.iloc[:, at].sparse.to_dense())
+    return Grid(header, partial(in_blocks, frame), Reading("frame"))
 
 
 def read_array(array: np.ndarray) -> Grid:

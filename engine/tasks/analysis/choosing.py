@@ -13,7 +13,7 @@ from ...model.arrays import Labels
 from ...model.fit import Fit
 from ...model.mixture import Mixture
 from ...model.notices import InputError, Notice
-from ...model.recipe import MCLUST_CODES, Recipe
+from ...model.recipe import MCLUST_CODES
 from ..selection import Entry, select_model
 from .merging import valleys
 from .settings import Settings
@@ -85,7 +85,9 @@ def choose(sample: MemorySource, settings: Settings, progress: Progress | None) 
         for entry in sound[1:]:
             if entry.bic < least and (score := score_of(entry, sample, settings)) < least - 1e-3:
                 best, least = entry, score
-    recipe = Recipe(best.n_components, best.covariance_type, seed=settings.seed)
+    recipe = replace(
+        selection.fit.recipe, n_components=best.n_components, covariance_type=best.covariance_type
+    )
     found = fit(sample, recipe, start=best.mixture)
     if found.flaw:  # the tight finish slid into a collapse, so the sound fit before it stands
         found = fit(sample, replace(recipe, max_iter=0, tol=0), start=best.mixture)
