@@ -140,6 +140,20 @@ def test_every_width_rule_and_weighting(kernel, diagonal):
         hold_to_contract(kernel, *case(270 + width, width, 1 + width % 5, diagonal), EVERY_PASS)
 
 
+@pytest.mark.parametrize(("offset", "stray"), [(0, 0), (1e6, 0), (0, 300), (0, 1e12)])
+@pytest.mark.parametrize("width", [6, 7, 17, 33])
+def test_one_covariance_for_all_even_beside_a_stray_first_mean(width, offset, stray):
+    rows, weights, draws, mixture = case(300, width, 4, False, offset)
+    means = mixture.means + stray * (np.arange(4) == 0)[:, None]
+    tied = Mixture(mixture.weights, means, mixture.covariances[[0, 0, 0, 0]])
+    hold_to_contract(cpu, rows, weights, draws, tied, EVERY_PASS)
+    assert_allclose(
+        cpu.evaluate(rows, scorer_of(tied), False).log_density,
+        logsumexp(naive_scores(rows, tied)[0], axis=1),
+        rtol=1e-10,
+    )
+
+
 @pytest.mark.parametrize("kernel", ["fused_gpu"], indirect=True)
 @pytest.mark.parametrize(
     ("width", "components", "diagonal"),

@@ -15,7 +15,7 @@ from ...model.moments import Rule
 from ..jit import inlined
 from . import cpu_adders as adders
 from . import cpu_block as block
-from . import cpu_gaps
+from . import cpu_gaps, cpu_tied
 from .cpu_block import BLOCK, STRIDE, Pointer
 from .cpu_nearest import pick_nearest
 from .simd import address, advance, take_ticket
@@ -46,6 +46,7 @@ def _score_block(
     factors: Stack,
     precisions: Stack,
     gaps: cpu_gaps.Gaps,
+    centres: Matrix,
     columns: Pointer,
     scores: Pointer,
     spare: Pointer,
@@ -54,6 +55,10 @@ def _score_block(
     diagonal, cells = factors.shape[1] == 1, factors.shape[1] * width
     if len(precisions):
         cpu_gaps.find(gaps, columns, size, width)
+    elif len(centres):
+        origin, factor = address(means), address(factors)
+        cpu_tied.score(columns, size, constants, origin, factor, centres, scores, spare)
+        return
     for k in range(components):
         mean, out = advance(address(means), k * width), advance(scores, k * STRIDE)
         factor = advance(address(factors), k * cells)
@@ -90,6 +95,7 @@ def summarize_chunks(
         width, components
     )
     gaps = cpu_gaps.make_room(width if len(precisions) else 0, components)
+    centres = cpu_tied.whitened_means(means, factors)
     by_label = diagonal and rule != _SOFT and not len(precisions)
     chunk = take_ticket(address(tickets))
     while chunk < len(sums):
@@ -107,7 +113,16 @@ def summarize_chunks(
                 )
             else:
                 _score_block(
-                    size, constants, means, factors, precisions, gaps, columns, scores, spare
+                    size,
+                    constants,
+                    means,
+                    factors,
+                    precisions,
+                    gaps,
+                    centres,
+                    columns,
+                    scores,
+                    spare,
                 )
                 if rule == _LARGEST:
                     block.pick_best(scores, size, components, labels, row_scores)
@@ -192,6 +207,7 @@ def evaluate_chunks(
         width, components
     )
     gaps = cpu_gaps.make_room(width if len(precisions) else 0, components)
+    centres = cpu_tied.whitened_means(means, factors)
     for i in range(BLOCK):
         weights[i] = 1.0
     begin = take_ticket(address(tickets)) * chunk_rows
@@ -200,7 +216,9 @@ def evaluate_chunks(
         for start in range(begin, stop, BLOCK):
             count, first = min(BLOCK, stop - start), advance(address(rows), start * width)
             size = block.transpose(first, count, width, columns)
-            _score_block(size, constants, means, factors, precisions, gaps, columns, scores, spare)
+            _score_block(
+                size, constants, means, factors, precisions, gaps, centres, columns, scores, spare
+            )
             block.pick_best(scores, size, components, labels, row_scores)
             block.soften(scores, size, components, weights, scale, row_scores, False)
             for i in range(count):
