@@ -70,6 +70,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.score and (args.profiles or args.report or args.script or args.model or args.stability):
         args.complain("--score fits nothing, so its only outputs are --out and --json")
+    if args.score and (args.columns or args.weights or args.labels or args.log or args.principal):
+        args.complain("--score takes its columns and their scales from the model")
     try:
         _refuse_overwriting(args)
         if not args.score and fit_large.wanted(args):

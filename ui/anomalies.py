@@ -75,10 +75,10 @@ def uploaded_job() -> Job | None:
         return None
     with st.sidebar:
         label, columns = _choose_columns(normal, new)
-    return Job(normal, new, False, label or None, tuple(columns) or None)
+    return Job(normal, new, False, label, tuple(columns) or None)
 
 
-def _choose_columns(normal: Table, new: Table) -> tuple[str, list[str]]:
+def _choose_columns(normal: Table, new: Table) -> tuple[str | None, list[str]]:
     """The column of labels, and those to model. Being the visitor's text, they stay off the URL."""
     found, candidates = _label_options(Job(normal, new, False))
     # Keys follow the files, so that a choice never outlives the table that it was made for.
@@ -104,7 +104,8 @@ def _choose_columns(normal: Table, new: Table) -> tuple[str, list[str]]:
         select_all=False,
         **widget("columns", [name for name in chosen["columns"] if name != label]),
     )
-    return label, columns
+    # With no labels found in the new table, the normal one may still have its own.
+    return label or (None if found else engine.anomalies.AUTO), columns
 
 
 def _note_choice(name: str, widget: str) -> None:
@@ -199,7 +200,7 @@ def scores_and_curves(findings: Findings, rate: float) -> None:
 
 
 def flagged_file(table: Table, flagged: pd.DataFrame) -> bytes:
-    rows = table.original().loc[flagged.index].set_axis(table.header, axis=1)
+    rows = table.original().iloc[flagged["row"] - 1].set_axis(table.header, axis=1)
     return engine.tables.write_csv(rows, flagged, like=table)
 
 
@@ -216,7 +217,8 @@ def flagged_rows(job: Job, findings: Findings, rate: float) -> None:
             label = t(f"anomalies.download_{name}")
             st.download_button(label, contents, f"{name}.csv", "text/csv", on_click="ignore")
     if len(listed := flagged[:_ROWS_LISTED]):
-        shown = job.new.frame.loc[listed.index].rename(columns=job.title)
+        shown = job.new.frame.iloc[listed["row"] - 1].set_axis(listed.index)
+        shown = shown.rename(columns=job.title)
         # Spaces keep these headings apart from the file's own, which are stripped.
         shown.insert(0, f"{t('anomalies.oddest')} ", listed["oddest_column"].map(job.title))
         shown.insert(0, f"{t('anomalies.log_density')} ", listed["log_density"].round(2))

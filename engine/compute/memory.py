@@ -31,9 +31,11 @@ def as_rows(values: ArrayLike) -> Matrix:
 
 
 def _gaps_as_nan(values: Any) -> Any:
-    """NumPy would drop a mask, and cannot convert the NA of pandas' nullable columns."""
+    """NumPy would drop a mask, make a number of NaT, and fail on the NA of nullable columns."""
     if hasattr(values, "iloc"):
         return values.to_numpy(np.float64, na_value=np.nan)
+    if isinstance(values, np.ndarray) and values.dtype.kind in "mM":
+        return np.where(np.isnat(values), np.nan, values.astype(np.float64))
     return values.astype(np.float64).filled(np.nan) if hasattr(values, "filled") else values
 
 

@@ -1,5 +1,6 @@
 """The number columns of Parquet files, read a piece at a time."""
 
+import math
 import os
 import re
 import tempfile
@@ -16,7 +17,7 @@ from .source import BLOCK_CELLS, rows_in
 from .streamed import StreamedSource
 
 Progress = Callable[[float], object] | None
-_EXCERPT_RUNS = 20
+_EXCERPT_GROUPS, _EXCERPT_RUNS = 20, 100
 _DISK_SCRATCH = Path("/var/tmp")  # /tmp is often held in memory
 
 
@@ -63,14 +64,16 @@ class ParquetFiles:
         ]
 
     def runs(self, names: Sequence[str], n_rows: int) -> list[Matrix]:
-        """The first rows of row groups that are spread over the data, about `n_rows` in all."""
-        groups = [where for size, where in self.pieces(names) if size]
-        groups = groups[:: len(groups) // _EXCERPT_RUNS + 1]
-        batches = (
-            self._opened(file, names).iter_batches(n_rows // len(groups) + 1, [group], names)
-            for file, group in groups
-        )
-        return [_numbers(next(each), names) for each in batches]
+        """Short runs of rows from all over the data, which may be sorted. About `n_rows` in all."""
+        groups = [piece for piece in self.pieces(names) if piece[0]]
+        groups = groups[:: len(groups) // _EXCERPT_GROUPS + 1]
+        total = sum(size for size, _ in groups)
+        spacing = min(total // _EXCERPT_RUNS + 1, rows_in(BLOCK_CELLS // 4, len(names)))
+        return [
+            _numbers(batch[: math.ceil(len(batch) * n_rows / total)], names)
+            for _, (file, group) in groups
+            for batch in self._opened(file, names).iter_batches(spacing, [group], names)
+        ]
 
     def source(self, names: Sequence[str], weights: Any, progress: Progress) -> StreamedSource:
         """Decode once into a nameless scratch file: decoding costs more than an iteration does."""

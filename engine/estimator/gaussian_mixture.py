@@ -213,7 +213,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
                 return X
             return validate_data(
                 self,
-                as_rows(X) if isinstance(X, np.ma.MaskedArray) else X,
+                _with_gaps_as_nan(X),
                 reset=reset,
                 dtype=np.float64,
                 order="C",
@@ -251,12 +251,24 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         self.precisions_cholesky_ = compact(upper, kind)
         self.precisions_ = compact(factors**2 if diagonal else upper @ factors, kind)
         self.converged_, self.n_iter_ = result.trace.converged, result.trace.n_iterations
-        self.lower_bounds_ = result.trace.objectives[1:] / result.n_rows
-        self.lower_bound_ = float(result.trace.objectives[-1] / result.n_rows)
+        climb = result.trace.objectives
+        if self.n_principal is not None and result.trace.objective_name == "log_likelihood":
+            climb = climb + (result.log_likelihood - climb[-1])  # what the dropped axes add
+        self.lower_bounds_ = climb[1:] / result.n_rows
+        self.lower_bound_ = float(climb[-1] / result.n_rows)
         self.stop_reason_, self.n_parameters_ = str(result.trace.stop), result.n_parameters
         self.n_starts_, self.n_starts_agreed_ = result.starts, result.agreed
         self.notices_, self.device_ = result.notices, result.device
         return self
+
+
+def _with_gaps_as_nan(X: Any) -> Any:
+    """scikit-learn would drop a mask, and read a missing time as -9e18."""
+    is_frame = hasattr(X, "iloc") and X.ndim == 2
+    kinds = {each.kind for each in (X.dtypes if is_frame else [])}
+    if isinstance(X, np.ndarray):
+        return as_rows(X) if np.ma.isMaskedArray(X) or X.dtype.kind in "mM" else X
+    return type(X)(as_rows(X), columns=X.columns) if kinds and kinds <= {"m", "M"} else X
 
 
 def _heading(source: Source) -> Any:

@@ -82,17 +82,13 @@ def table_dataset(table: "Table") -> Dataset:
 
 
 def split(rows: ArrayLike, seed: int = 0, weights: ArrayLike | None = None) -> Split:
-    """Hold out 30% of the complete rows, or of MOST_ROWS of them. Whole weights are counts."""
+    """Hold out 30% of the complete rows, or of MOST_ROWS of them."""
     given, notices = as_rows(rows), []
     counts = (~np.isnan(given).any(axis=1)).astype(np.int64)
     if not counts.all():
         notices.append(Notice("density_incomplete", rows=int((counts == 0).sum())))
-    if weights is not None:
-        weights = as_weights(weights, len(given))
-        if (weights % 1 == 0).all() and weights.sum() < 1e15:
-            counts *= weights.astype(np.int64)
-        else:
-            notices.append(Notice("density_unweighted"))
+    weights = None if weights is None else as_weights(weights, len(given))
+    counts = _counts(given, counts, weights, notices)
     if (total := int(counts.sum())) < _LEAST_ROWS:
         raise InputError("density_too_few_rows", rows=total, least=_LEAST_ROWS)
     if total > MOST_ROWS:
@@ -103,6 +99,29 @@ def split(rows: ArrayLike, seed: int = 0, weights: ArrayLike | None = None) -> S
     if not np.ptp(training, axis=0).all():
         raise InputError("density_constant")
     return Split(training, held_out, tuple(notices))
+
+
+def _counts(rows: Matrix, usable: Labels, weights: Vector | None, notices: list[Notice]) -> Labels:
+    """How often each row occurs. Only rounding makes true twins; other copies count once.
+
+    Held out, a copy of a training row would reward a kernel estimate for being a spike.
+    """
+    if weights is None and len(np.unique(rows[:, 0])) == len(rows):
+        return usable
+    from .analysis.cleaning import could_be_tallied, repeated_rows  # brings pandas
+
+    if weights is not None:
+        usable = usable * (weights > 0)
+        whole = (weights % 1 == 0).all() and weights.sum() < 1e15
+        if whole and usable.any() and could_be_tallied(rows[usable > 0]):
+            return usable * weights.astype(np.int64)
+        if np.ptp(weights[weights > 0]):
+            notices.append(Notice("density_unweighted"))
+    at = np.flatnonzero(usable)
+    if len(repeats := at[repeated_rows(rows[at])]):
+        notices.append(Notice("density_repeats", rows=len(repeats)))
+        usable[repeats] = 0
+    return usable
 
 
 def mixture_estimate(

@@ -105,7 +105,9 @@ def test_labels_as_people_write_them(clean, notes, name, usual, odd):
 def test_labels_in_both_tables_are_never_a_feature(clean, notes, label):
     normal = pd.concat([notes[0].assign(label=0), notes[1][150:170]])
     found = detect(normal, notes[1], label=label)
-    np.testing.assert_array_equal(found.flags(), clean.flags())
+    assert found.pairing.columns == clean.pairing.columns
+    if label:
+        np.testing.assert_array_equal(found.flags(), clean.flags())
 
 
 def test_a_column_that_never_varied_flags_any_change(notes):
@@ -260,3 +262,42 @@ def test_labels_in_other_words_mark_the_same_rows(words):
     rare = np.arange(100) % 10 == 0
     normal, new = (pd.Series(np.where(rare, odd, usual)) for usual, odd in (words[:2], words[2:]))
     assert (labels.truth_of(new, labels.normal_in_new("label", new, normal)) == rare).all()
+
+
+def measured(rows, seed, **more):
+    values = np.random.default_rng(seed).normal([50, 200], [5, 20], (rows, 2))
+    return pd.DataFrame(values, columns=["cpu", "response_time"]).assign(**more)
+
+
+def test_findings_keep_a_dataframes_index():
+    new = measured(100, 1).set_axis(np.arange(700, 500, -2))
+    new.loc[600, "cpu"] = 500
+    found = anomalies.detect(measured(300, 0), new, columns="cpu", n_components=1)
+    assert found.flagged().index[0] == 600 and found.flagged()["row"].iloc[0] == 51
+    assert new.assign(odd=found.verdicts()["flagged"]).loc[600, "odd"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "label", "trained"),
+    [
+        ("service_class", ["economy", "business"], anomalies.AUTO, 300),
+        ("label", ["normal", "attack"], anomalies.AUTO, 210),
+        ("label", ["normal", "attack"], None, 300),
+    ],
+)
+def test_only_verdicts_keep_rows_out_of_training(name, values, label, trained):
+    both = [measured(300, seed, **{name: np.repeat(values, [210, 90])}) for seed in (0, 1)]
+    assert len(detect(*both, label=label).pairing.normal) == trained
+
+
+def test_a_duration_by_which_the_rows_are_sorted_is_no_clock():
+    normal, new = (measured(300, seed).sort_values("response_time") for seed in (0, 1))
+    new.iloc[-1, 1] = 5000
+    assert detect(normal, new).flagged()[["row", "oddest_column"]].iloc[0].tolist() == [
+        300,
+        "response_time",
+    ]
+
+
+def test_errors_in_every_new_row_are_flagged():
+    assert detect(measured(300, 0, errors=0), measured(20, 1, errors=1)).flags().all()

@@ -82,3 +82,14 @@ def test_bad_weights_are_refused(weights):
     with pytest.raises(engine.InputError) as refusal:
         density.split([[1.0], [2.0], [3.0]], weights=weights)
     assert refusal.value.code == "bad_weights"
+
+
+@pytest.mark.parametrize("way", ["weights", "copies"])
+def test_no_copy_of_a_training_row_flatters_the_kernels(way):
+    rng = np.random.default_rng(0)
+    rows, counts = rng.normal(size=(300, 2)), rng.integers(2, 10, 300)
+    given = (rows, 0, counts) if way == "weights" else (rows.repeat(counts, axis=0),)
+    data = engine.density.split(*given)
+    kernels = engine.density.kernel_estimate(data)
+    fresh = engine.evaluate(kernels.mixture, rng.normal(size=(5000, 2))).log_density.mean()
+    assert kernels.score == pytest.approx(fresh, abs=0.3) and len(data.notices) == 1

@@ -172,3 +172,18 @@ assert "numba" not in sys.modules
     recipes = [engine.Recipe(3, family, "em", tol=0, max_iter=3) for family in engine.MCLUST_CODES]
     compiled = [engine.fit(rows, recipe).log_likelihood for recipe in recipes]
     assert_allclose(np.array(printed.split(), float), compiled, rtol=1e-9)
+
+
+def test_the_lower_bound_on_principal_components_is_that_of_all_columns():
+    rows = np.random.default_rng(0).normal(size=(200, 4)) * [5, 3, 1, 1]
+    model = GaussianMixture(2, n_principal=2, random_state=0).fit(rows)
+    assert model.lower_bound_ == pytest.approx(model.score(rows))
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, pd.DataFrame])
+def test_a_missing_duration_is_a_missing_cell(wrap):
+    seconds = np.random.default_rng(0).integers(100, 200, (50, 2))
+    durations = seconds.astype("timedelta64[s]")
+    durations[0, 0] = np.timedelta64("NaT", "s")
+    model = GaussianMixture(1, covariance_type="diag").fit(wrap(durations))
+    assert model.means_[0, 0] == pytest.approx(seconds[1:, 0].mean(), rel=1e-3)

@@ -269,3 +269,17 @@ def test_a_variational_model_of_an_npy_scores_it_and_a_table_without_a_header(
     for file in ("rows.npy", "rows.csv"):
         assert command(capsys, file, "--score", "m.json", "--out", "b.npy")[0] == 0
         assert_array_equal(np.load("b.npy"), np.load("a.npy"))
+
+
+@pytest.mark.parametrize("head", [0.0, np.nan])
+def test_a_column_is_judged_on_more_than_the_head_of_a_row_group(tmp_path, head):
+    rows = np.random.default_rng(0).normal(50, 5, (120_000, 2))
+    rows[:60_000, 0] = head
+    pd.DataFrame(rows, columns=["spend", "age"]).to_parquet(tmp_path / "sorted.parquet")
+    settings = engine.analysis.Settings(n_components=(1,), covariance_types=("diag",))
+    assert engine.scale.fit_file(tmp_path / "sorted.parquet", settings).columns == ("spend", "age")
+
+
+def test_labels_are_not_written_from_an_estimator(tmp_path):
+    with pytest.raises(engine.InputError, match="needs a Mixture"):
+        engine.scale.write_labels(engine.GaussianMixture(), np.eye(2), tmp_path / "labels.csv")

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
@@ -53,7 +54,11 @@ def read_table(
     if isinstance(source, pd.DataFrame | np.ndarray):
         grid = read_array(source) if isinstance(source, np.ndarray) else read_frame(source)
         _digest_cells(grid, digest.update)
-        return assemble(grid, name or "table", digest.hexdigest(), decimal)
+        table = assemble(grid, name or "table", digest.hexdigest(), decimal)
+        if isinstance(source, np.ndarray):
+            return table
+        # A named index has become a column, and pandas could not tell the two apart.
+        return replace(table, index=source.index.set_names([None] * source.index.nlevels))
 
     data, own_name = _load(source)
     if not data:

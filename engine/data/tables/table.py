@@ -53,6 +53,7 @@ class Table:
     # The cells as written, a block of rows at a time. They are cut from the file again on
     # request, because holding them would double the table's memory.
     original_blocks: Callable[[], Iterator[pd.DataFrame]] = field(repr=False)
+    index: pd.Index | None = field(default=None, repr=False)  # of a DataFrame, for its results
 
     @property
     def cache_key(self) -> str:

@@ -2,7 +2,7 @@
 
 import datetime
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -83,11 +83,19 @@ def _csv_cells(cells: Cells, separator: str, decimal: str) -> pa.Array:
     return pc.coalesce(pc.replace_substring(numbers, ".", ",") if decimal == "," else numbers, text)
 
 
-def write_parquet(table: Table, added: pd.DataFrame) -> bytes:
-    """A column keeps the type in which the file stored it. Any other is written as it was read."""
+def write_parquet(table: Table, added: pd.DataFrame, fitted: Collection[str] = ()) -> bytes:
+    """A column keeps the type in which the file stored it. Any other is written as it was read.
+
+    But one that would lose cells, such as flat 1B among the numbers, stays text unless `fitted`.
+    """
     columns = dict(table.frame.items())
-    for name, cells in () if table.reading.format == "text" else table.original().items():
-        kind = pd.api.types.infer_dtype(cells)
+    mixed = [each.name for each in table.columns if each.unparsed and each.name not in fitted]
+    is_typed = table.reading.format != "text"
+    for name, cells in table.original().items() if is_typed or mixed else ():
+        if name in mixed:
+            text = cells_of(cells).trimmed()
+            columns[name] = pc.if_else(pc.equal(text, ""), None, text).to_pandas()
+        kind = pd.api.types.infer_dtype(cells) if is_typed else "text"
         # A DataFrame may hold what Parquet cannot, such as integers of any length.
         with suppress(pa.ArrowException, OverflowError, ValueError):
             if kind == "date" and datetime.datetime in set(map(type, cells)):
@@ -95,7 +103,8 @@ def write_parquet(table: Table, added: pd.DataFrame) -> bytes:
             elif kind in _STORED_KINDS or (kind == "string" and table.reading.is_tidy):
                 pa.array(cells)
                 cells.iloc[:1].to_frame("trial").to_parquet()
-                columns[name] = cells
+                # As objects, times would lose their nanoseconds.
+                columns[name] = cells.infer_objects() if kind == "datetime" else cells
     return bytes(pd.concat([pd.DataFrame(columns), added], axis=1).to_parquet(index=False))
 
 

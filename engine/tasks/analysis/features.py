@@ -5,14 +5,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from ...data.tables import Table
+from ...data.tables import Table, as_numbers
 from ...data.tables.dates import as_time
 from ...model.arrays import Vector
 from ...model.notices import InputError
 
 _SMALLEST, _LARGEST = 1e-100, 1e100  # beyond these, a variance would not fit a float64
+_TRUTHS = dict.fromkeys(("0", "0.0", "false", "no", "n", "否"), 0)
+_TRUTHS |= dict.fromkeys(("1", "1.0", "true", "yes", "y", "是"), 1)
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,17 @@ class Feature:
         kind = table.column(self.name).kind
         if kind == "date":
             return as_time(cells, self.clock_day)
-        if kind != "number":
-            cells = pd.to_numeric(cells, errors="coerce")
-        values = cells.to_numpy(np.float64, na_value=np.nan)
+        if kind == "number":
+            values = cells.to_numpy(np.float64, na_value=np.nan)
+        else:
+            values = as_numbers(cells, table.reading.decimal)
         return values if self.factor == 1 else values * self.factor
 
     def _code(self, text: str) -> float:
         level = spelled_as(text, self.levels)
+        truths = [_TRUTHS.get(_folded(each)) for each in self.levels]
+        if level is None and set(truths) == {0, 1} and _folded(text) in _TRUTHS:
+            return truths.index(_TRUTHS[_folded(text)])
         return math.nan if level is None else self.levels.index(level)
 
     def is_wild(self, values: Vector) -> np.ndarray:
@@ -86,6 +91,14 @@ def found_in(table: Table, feature: Feature) -> Feature:
     if not found and "0" not in names:  # a header may number an array's columns, if it starts at 1
         found = spelled_as(feature.name.removeprefix("column "), [*filter(str.isdecimal, names)])
     return replace(feature, name=found or feature.name, factor=1.0)
+
+
+def as_flag(feature: Feature, table: Table) -> Feature:
+    """A feature that was fitted on 0 and 1, for a table that may say yes and no."""
+    if feature.levels or table.column(feature.name).kind != "text":
+        return feature
+    worded = all(_folded(cell) in _TRUTHS for cell in table.frame[feature.name].dropna().unique())
+    return replace(feature, levels=("false", "true")) if worded else feature
 
 
 def feature_of(table: Table, name: str) -> Feature:

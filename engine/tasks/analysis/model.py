@@ -18,7 +18,7 @@ from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
 from ...model.notices import InputError, Notice
 from .cleaning import far_placeholders
-from .features import Feature, found_in, require_columns
+from .features import Feature, as_flag, found_in, require_columns
 from .merging import membership, pooled
 from .preparing import row_notice, wild_notices
 
@@ -102,7 +102,11 @@ class SegmentModel:
         if len({each.name for each in features}) < len(features):  # two differ only in case
             features = list(self.features)
         require_columns(table, [each.name for each in features])
-        features = [self._in_percent_or_not(f, j, table) for j, f in enumerate(features)]
+        could_be_flag = (np.abs(self.mixture.means - 0.5) < 0.501).all(axis=0)
+        features = [
+            self._in_percent_or_not(as_flag(f, table) if could_be_flag[j] else f, j, table)
+            for j, f in enumerate(features)
+        ]
         wary = (
             replace(f, placeholders=far_placeholders(f.read(table), *f.to_file(ends).tolist()))
             for f, ends in zip(features, self._ranges, strict=True)
@@ -212,7 +216,8 @@ class Scored:
     @cached_property
     def rows(self) -> pd.DataFrame:
         """The file's rows in their order, with the added columns."""
-        return pd.concat([self.table.frame, self.added], axis=1)
+        rows = pd.concat([self.table.frame, self.added], axis=1)
+        return rows if self.table.index is None else rows.set_axis(self.table.index)
 
     def to_csv(self) -> bytes:
         """The cells as they were written, with the added columns."""
@@ -222,7 +227,7 @@ class Scored:
         return tables.write_xlsx(self.table, self.added.round(6), more=self._more_sheets())
 
     def to_parquet(self) -> bytes:
-        return tables.write_parquet(self.table, self.added)
+        return tables.write_parquet(self.table, self.added, self.columns)
 
     def to_npy(self) -> bytes:
         """Each row's segment from 1, or 0 for a row without any value."""

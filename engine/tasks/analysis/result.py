@@ -12,6 +12,7 @@ import pandas as pd
 from ...em.loop import Progress, within
 from ...model.arrays import Vector
 from ...model.fit import bic
+from ...model.notices import InputError
 from . import explaining, unusual
 from .model import Scored, SegmentModel, as_table
 from .offers import Offers, offers_for
@@ -130,16 +131,16 @@ def analyze(
     `progress` is called with the share done, and cancels the work by raising.
     """
     settings = Settings(
-        None if columns is None else _as_tuple(columns),
+        None if columns is None else _names(columns),
         _as_tuple(n_components, MOST_SEGMENTS + 1),
         None if covariance_types is None else _as_tuple(covariance_types),
-        criterion,
-        weights,
-        labels,
-        _as_tuple(log),
-        n_principal,
-        count_repeats,
-        seed,
+        str(criterion),
+        _column("weights", weights),
+        _column("labels", labels),
+        _names(log),
+        _plain(n_principal),
+        bool(count_repeats),
+        _plain(seed),
     )
     return analyze_with(path, settings, progress)
 
@@ -188,4 +189,20 @@ def _log_likelihood(scored: Scored, counted: Vector) -> float:
 
 def _as_tuple(values: Any, most: int | None = None) -> tuple[Any, ...]:
     several = isinstance(values, Iterable) and not isinstance(values, str)
-    return tuple(dict.fromkeys(islice(values, most))) if several else (values,)
+    return tuple(dict.fromkeys(map(_plain, islice(values, most) if several else [values])))
+
+
+def _plain(value: Any) -> Any:
+    """Settings are written into a script, which does not import NumPy."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _names(columns: Any) -> tuple[str, ...]:
+    """A DataFrame may number its columns."""
+    return tuple(map(str, _as_tuple(columns)))
+
+
+def _column(setting: str, name: Any) -> str | None:
+    if not isinstance(_plain(name), str | int | None):
+        raise InputError("analysis_not_a_name", name=setting)
+    return None if name is None else str(name)

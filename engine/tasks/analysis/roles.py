@@ -33,6 +33,7 @@ _CATEGORY = re.compile(
 )
 _RESULT = re.compile(r"^(probability \d+|log density)( new| \d+)?$")
 _COUNT = re.compile(r"^(n|count|counts|freq|frequency|频数|人数|个数|次数)$")
+_SHARE = re.compile(rf"{_COUNT.pattern}|^(proportion|share|频率|比例)$")
 _QUANTITY = re.compile(
     r"\b(bytes?|bits|octets|bps|hz|usd|eur|gbp|cny|rmb|jpy)\b|字节|[(（ ]元"
     r"|\b(size|memory|mem|ram|heap|rss|disk|space|free|usage|capacity|traffic|count"
@@ -171,14 +172,17 @@ def reasons_to_set_aside(table: Table) -> dict[str, str]:
 
 
 def count_column(table: Table) -> str | None:
-    """In a frequency table, whose rows are rising values and their counts, the counts."""
+    """In a frequency table, whose rows are evenly spaced values and their counts, the counts."""
     names = value_columns(table)
     if len(names) != 2:
         return None
     first, second = names
     values, counts = (_Evidence(n, table.frame[n].to_numpy(np.float64)) for n in (first, second))
+    if (np.diff(counts.values) <= 0).all():  # the commonest first, as pandas lists them
+        values = _Evidence(first, np.sort(table.frame[first].to_numpy(np.float64)))
+    are_shares = abs(counts.values.sum() - 1) < 0.02 and _SHARE.match(counts.words) is not None
     is_tally = (
-        counts.named(_COUNT)
+        (counts.named(_COUNT) or are_shares)
         and counts.filled == 1
         and counts.distinct[0] >= 0
         and values.even_steps >= 0.6

@@ -38,6 +38,7 @@ class Findings:
     oddest: NDArray[np.object_]  # by name, the column without which each row is most normal
     table_notices: tuple[Notice, ...]  # from reading the two tables, each table's under a heading
     own_notices: tuple[Notice, ...]
+    index: pd.Index | None  # of the new table, if it was a DataFrame
 
     @property
     def notices(self) -> tuple[Notice, ...]:
@@ -56,7 +57,7 @@ class Findings:
     def verdicts(self, rate: float = 0.05) -> pd.DataFrame:
         """Columns to set beside the new table's own."""
         flags = self.flags(rate)
-        return pd.DataFrame(
+        verdicts = pd.DataFrame(
             {
                 "row": np.arange(1, len(flags) + 1),
                 "log_density": self.scores["density"],
@@ -64,11 +65,12 @@ class Findings:
                 "oddest_column": np.where(flags, self.oddest, ""),
             }
         )
+        return verdicts if self.index is None else verdicts.set_axis(self.index)
 
     def flagged(self, rate: float = 0.05) -> pd.DataFrame:
         """The verdicts of the flagged rows, the most unusual first, indexed as in the new table."""
         verdicts = self.verdicts(rate)
-        flagged = verdicts[verdicts.pop("flagged")]
+        flagged = verdicts[verdicts.pop("flagged").to_numpy()]
         return flagged.sort_values("log_density", kind="stable")
 
     def on_plane(self, columns: Sequence[int], points: Matrix, method: str = "density") -> Vector:
@@ -90,7 +92,7 @@ def detect(
 ) -> Findings:
     """Train on one table and score another. Each is a Table, or anything `read_table` takes."""
     tables = [each if isinstance(each, Table) else read_table(each) for each in (normal, new)]
-    pairing = pair(tables[0], tables[1], columns, label)
+    pairing = pair(tables[0], tables[1], [columns] if isinstance(columns, str) else columns, label)
     detector = train(pairing.normal, n_components, seed, progress)
     if tables[1].reading.header_row != 0:
         detector = replace(detector, columns=pairing.columns)
@@ -111,7 +113,14 @@ def detect(
             if found := curves_of(values[judged], pairing.truth[judged] == 1):
                 curves[method] = found
     return Findings(
-        pairing, detector, scores, curves, oddest, _table_notices(*tables), tuple(notices)
+        pairing,
+        detector,
+        scores,
+        curves,
+        oddest,
+        _table_notices(*tables),
+        tuple(notices),
+        tables[1].index,
     )
 
 

@@ -21,7 +21,8 @@ from .off_scale import telling_bounds
 AUTO = "\0auto"  # no column can have this name
 MOST_COLUMNS = 200
 _ALIKE = 4  # the most by which two tables' typical values differ, once they are on one scale
-_CLOCK_NAME = re.compile(r"\b(time|timestamp|date|epoch|ts)\b|时间|日期")
+_CLOCK_NAME = re.compile(r"\b(timestamp|date|epoch|ts)\b|日期|^time( \w{1,3}| seconds)?$|^时间")
+_TIME_NAME = re.compile(r"\btime\b|时间")  # a moment, or a duration by which the rows are sorted
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ def pair(
     """Match columns by name, find the labels, and set aside what is no measurement."""
     known, notices = _renamed(normal, new)
     found = _find_labels(known, new.frame)
-    label = found if label == AUTO else label
+    unlabelled, label = label is None, found if label == AUTO else label
     truth = None
     if label is not None:
         if label not in label_candidates(new):
@@ -61,7 +62,8 @@ def pair(
         truth = labels.truth_of(new.frame[label], value)
         notices.append(Notice("anomaly_labels", column=label, normal=value))
     # The normal table may be the only one with labels.
-    if marked := label if label in known else _find_labels(known, known, named=True):
+    marked = label if unlabelled or label in known else _find_labels(known, known, named=True)
+    if marked:
         cells = known[marked]
         value = labels.normal_in_training(marked, new.frame.get(marked, cells), cells)
         if (odd := labels.truth_of(cells, value) == 1).any():
@@ -166,7 +168,8 @@ def _reason(
         return "sparse"
     if before.min() == before.max():
         # One value in each file, such as a year or a batch, only tells the files apart.
-        tag = len(after) > 1 and after.min() == after.max() != before[0]
+        # But a zero that turns into something else, such as a count of errors, is news.
+        tag = len(after) > 1 and after.min() == after.max() != before[0] != 0
         return "tag" if tag and unasked else "fixed"
     return "identifier" if unasked and _is_clock(name, before, after) else ""
 
@@ -177,4 +180,5 @@ def _is_clock(name: str, before: Vector, after: Vector) -> bool:
     if not (way and (np.diff(before) * way >= 0).all()):
         return False
     runs_on = len(after) > 2 and (np.diff(np.append(before[-1], after)) * way > 0).all()
-    return bool(runs_on or _CLOCK_NAME.search(words_of(name)))
+    is_later = _TIME_NAME.search(words_of(name)) and ((after - before[-1]) * way >= 0).all()
+    return bool(runs_on or (is_later and len(after) > 2) or _CLOCK_NAME.search(words_of(name)))

@@ -97,6 +97,8 @@ def write_labels(
 
     The file appears only when it is complete, so a failure leaves an older one as it was.
     """
+    if not isinstance(mixture, Mixture):
+        raise InputError("scale_not_a_mixture", kind=type(mixture).__name__)
     path = Path(path)
     check_destination(path, rows)
     source, suffix = open_source(rows, device=device), path.suffix.lower()
