@@ -18,7 +18,8 @@ Dataset = engine.datasets.Dataset
 
 CUSTOM = "custom"
 # Settings that mean nothing on another data set: K, the columns drawn, a start given by hand.
-OF_ONE_DATASET = (*settings.DATA_IDS, "k", "x", "y", "axes", "means", "weights", "covs", "point")
+_START_IDS = ("means", "weights", "covs")
+OF_ONE_DATASET = (*settings.DATA_IDS, "k", "x", "y", "axes", *_START_IDS, "point")
 
 
 def install(dataset: Dataset) -> None:
@@ -106,7 +107,7 @@ def _chosen_name(default: str) -> str:
     if arrived and not any(id in st.query_params for id in settings.DATA_IDS):
         write(st.session_state.get("data_values", {}))
     if st.query_params.get(settings.DATA.id) == CUSTOM and not own():
-        write({settings.DATA.id: None})
+        write(dict.fromkeys((settings.DATA.id, *_START_IDS)))
         st.toast(t("shell.own_data_gone"), duration="long")
     return read(settings.DATA, default=default, options=_names())
 

@@ -155,3 +155,26 @@ def test_subjects_and_months_are_no_measurements():
         }
     )
     assert plan(table).set_aside == {"Subject": "identifier", "billed": "date"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_survey_weights_on_whole_numbers_make_no_segments(seed):
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.normal([45, 38], [12, 6], (800, 2)).round(), columns=["age", "hours"])
+    assert (
+        engine.analyze(table.assign(wt=rng.integers(500, 3000, 800)), weights="wt", **QUICK).k == 1
+    )
+
+
+def test_counts_stay_counts_when_a_column_that_is_not_fitted_repeats_their_rows():
+    ages = np.random.default_rng(0).normal(45, 12, 5000).round()
+    table = pd.DataFrame({"age": ages, "sex": ["f", "m"] * 2500}).value_counts().reset_index()
+    result = engine.analyze(table, ["age"], 1, weights="count")
+    assert result.log_likelihood == pytest.approx(-2500 * (np.log(2 * np.pi * ages.var()) + 1))
+
+
+def test_the_report_names_logarithms_and_weighted_shares():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"spend": rng.lognormal(size=99), "w": rng.uniform(1, 2, 99)})
+    report = engine.analysis.report(engine.analyze(table, None, 1, weights="w", log=["spend"]))
+    assert "Fitted as logarithms: spend" in report and "Share of the weight" in report

@@ -101,3 +101,10 @@ def test_only_the_name_that_needs_it_is_set_as_code():
     app = upload(open_page("analyze", max_k=2, family="full"), f"Spend ($),a:b\n{rows}".encode())
     said = next(each.value for each in app.caption if each.value.startswith("High in"))
     assert set(said.removeprefix("High in ").split(", ")) == {r"Spend (\$)", "` a:b `"}
+
+
+def test_names_outlive_a_change_that_leaves_the_segments_alone():
+    app = open_page("analyze", segments=3, family="full")
+    run(app.text_input[0].set_value("Small ones"))
+    assert "Small ones" in text_of(change(app, "seed", 1))
+    assert "Small ones" not in text_of(change(app, "segments", 2))

@@ -280,3 +280,31 @@ def test_two_fingers_zoom_and_pan_and_a_pen_paints_under_a_palm(visit):
     refitting(page, lambda: pen("mouseReleased", (3, 4)))
     painted = np.reshape(ask(page, "[...player.arrays.points]"), (-1, 2))[len(ROWS) :]
     assert len(painted) > 5 and np.abs(painted - (2.5, 4.5)).max() < 1.5
+
+
+def test_undo_brings_back_replaced_data_and_discards_none_from_another_page(visit):
+    def choose(name):
+        settle(page).get_by_role("combobox", name="Data set").click()
+        refitting(page, page.get_by_role("option", name=name).click)
+
+    def paint(*stroke):
+        act(settle(page), "paint")
+        drag(page, *stroke)
+        return ask(settle(page), "stage.dots.count")
+
+    page = visit("/em?max_iter=2")
+    own = paint((5, -3), (7, 3))
+    choose("Old Faithful")
+    assert 272 < paint((2, 80), (2.2, 85)) < 400
+    expect(page.get_by_text("Undo brings those back")).to_be_visible()
+    refitting(page, lambda: page.keyboard.press("Control+z"))
+    assert ask(page, "stage.dots.count") == 272
+    choose("Your data")
+    assert ask(page, "stage.dots.count") == own
+
+    page.get_by_role("link", name="side by side").click()
+    expect(page.locator(".player.twin")).to_be_visible()
+    more = paint((-1, -3), (-1, 3))
+    page.locator("[data-testid=stPageLink] a[href^=em]").click()
+    expect(page.locator(".player:not(.twin) [data-action=undo]")).to_be_disabled()
+    assert ask(settle(page), "stage.dots.count") == more > own

@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from PIL import Image
 
 import engine
 from tests.support.app import change, charts, open_page, run, spaces
@@ -58,3 +60,12 @@ def test_an_upload_outlives_a_refused_one_and_stays_in_its_session(fixtures):
     stranger = open_page("images", image="own", k=2)
     assert "Upload it again" in stranger.toast[0].value
     assert figures(stranger)[0].endswith("dB")
+
+
+def test_segment_shares_are_those_of_the_whole_picture(tmp_path):
+    ruled = np.full((1200, 3000, 3), 255, np.uint8)
+    ruled[:, 3::6] = 0  # lines that a thinned copy misses or overstates
+    Image.fromarray(ruled).save(file := tmp_path / "ruled.png")
+    app = upload(open_page("images", task="segment", segments=2), file)
+    gallery = "".join(each.proto.body for each in app.get("html"))
+    assert "83.3%" in gallery and "16.7%" in gallery

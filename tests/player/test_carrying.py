@@ -76,3 +76,8 @@ def test_axis_titles_give_the_units_that_the_rows_have():
     assert first(data="faithful", standardize=1) == "Eruption (standardised)"
     assert first(data="faithful", scale=100) == "Eruption (min) × 100"
     assert first(data="cigars", standardize=1) == "x"
+
+
+def test_a_start_is_dropped_with_the_visitors_data_that_a_link_cannot_carry():
+    app = open_page("em", data="custom", means="2,54;4,80")
+    assert "means" not in app.query_params and app.toast

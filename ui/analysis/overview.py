@@ -1,5 +1,7 @@
 """The first screen: the segments, their map, and what was decided on the way."""
 
+import zlib
+
 import streamlit as st
 
 import engine
@@ -23,9 +25,14 @@ def identity(result: engine.analysis.Analysis) -> tuple[str, engine.analysis.Set
     return result.table.fingerprint, result.settings
 
 
+def _grouping(result: engine.analysis.Analysis) -> tuple[int, ...]:
+    """Names belong to the segments, and outlive any change that leaves those as they are."""
+    return zlib.crc32(result.labels.data), result.k, *result.table.frame.shape
+
+
 def with_names(result: engine.analysis.Analysis) -> engine.analysis.Analysis:
     """The shared result, with the names that this visitor gave its segments."""
-    names = st.session_state.get("segment-names", {}).get(identity(result))
+    names = st.session_state.get("segment-names", {}).get(_grouping(result))
     return result.renamed(names) if names else result
 
 
@@ -84,7 +91,8 @@ def _card(result: engine.analysis.Analysis, k: int) -> None:
             st.html(f'<span style="color:{style.colour(k)}">⬤</span>', width="content")
             name = result.model.names[k]
             title = f"{k + 1} {literal(name)}" if name else t("analyze.segment", k=k + 1)
-            size = md("analyze.size", rows=int(summary.rows[k]), share=float(summary.shares[k]))
+            key = "analyze.weighted_size" if result.plan.weights else "analyze.size"
+            size = md(key, rows=int(summary.rows[k]), share=float(summary.shares[k]))
             st.markdown(f"**{title}** · {size}", width="content")
         if result.k > 1:
             st.caption(wording.character(result, k, word_md, 3 if roomy else 2))
@@ -92,7 +100,7 @@ def _card(result: engine.analysis.Analysis, k: int) -> None:
 
 def _renaming(result: engine.analysis.Analysis) -> None:
     # Streamlit keeps a callback for the whole session, so it must not hold on to the result.
-    which = identity(result)
+    which = _grouping(result)
     keys = [f"name-{hash(which)}-{k}" for k in range(result.k)]
 
     def rename() -> None:

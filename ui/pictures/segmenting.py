@@ -43,7 +43,7 @@ def _maps(
         wipe.data_url(Image.fromarray(preview.uncertainty)),
         [wipe.data_url(Image.fromarray(mask)) for mask in found.thinned(_MASK_SIDE).masks],
         found.hex_codes if natural else style.colours(size),
-        preview.shares.tolist(),
+        found.shares.tolist(),
         found.notices,
     )
 
@@ -71,9 +71,8 @@ def show(subject: Subject, size: int, position: bool, natural: bool, seed: int) 
 
 
 def _picture(url: str, label: str, tallest: int) -> str:
-    look = (
-        f"width:100%;max-height:{tallest}px;object-fit:contain;object-position:left;display:block"
-    )
+    look = f"width:100%;max-height:{tallest}px;object-fit:contain;object-position:left"
+    look += ";display:block;filter:drop-shadow(0 0 1px #888)"  # white must not merge with the page
     return f'<img src="{url}" alt="{label}" style="{look}">'
 
 

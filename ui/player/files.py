@@ -11,7 +11,7 @@ import engine
 
 from .. import controls, data, settings, shell
 from ..text import t, word_md
-from . import links, starts
+from . import history, links, starts
 from .component import Message, memory
 from .film import Film
 from .runs import Start
@@ -114,6 +114,8 @@ def open_uploaded_scene(page: str) -> None:
         st.toast(word_md(refusal), duration="infinite")
         return
     if scene.dataset is not None:
+        if data.own():
+            history.note(memory(scene.page), {}, scene.dataset)
         data.install(scene.dataset)
     start = Start(*(scene.settings.get(field.id, "") for field in links.START_FIELDS))
     values = {id[:40]: text[:4000] for id, text in scene.settings.items() if id.isidentifier()}

@@ -116,7 +116,7 @@ class Studio:
             "linked": True,
             "defaults": self.view.link_defaults(),
             "height": _HOMEWORK_HEIGHT if self.homework else None,
-            "undoable": bool(memory(self.page).get("history")),
+            "undoable": bool(history.moments_of(memory(self.page))),
             "resettable": bool(start.means),
         }
 
@@ -146,13 +146,18 @@ class Studio:
         # Once edited, a built-in data set is the visitor's own, whose names are not translated.
         columns, labels = tuple(column_names(self.dataset)), tuple(label_names(self.dataset))
         named = replace(self.dataset, columns=columns, label_names=labels)
-        after = EDITS[message["kind"]](Sketch(named, mixture, film.backdrop.plane), message)
+        before = Sketch(named, mixture, film.backdrop.plane)
+        if (after := EDITS[message["kind"]](before, message)) is before:
+            return
         count, start = after.mixture.n_components, Start.of(after.mixture)
         start = Start(start.means) if len(film.runs) > 1 else start
         self._checked(after.dataset, start)
-        history.note(state, message["view"])
-        if after.dataset is not named:
-            data.install(after.dataset)
+        made = None if after.dataset is named else after.dataset
+        history.note(state, message["view"], made)
+        if made:
+            if data.own() and data.link_values()[settings.DATA.id] != data.CUSTOM:
+                state["complaint"] = engine.Notice("play_own_data_replaced")
+            data.install(made)
             controls.write({links.POINT.id: None, settings.PRINCIPAL.id: None})
         elif count == self.recipe.n_components and self._quick and not self.homework:
             state["dragged"] = start

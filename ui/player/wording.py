@@ -76,6 +76,8 @@ def _run_words(run: Run) -> dict[str, Any]:
     stories = {kind: t(f"player.story.{name}") for kind, name in run.formulas.items()}
     if run.reel.algorithm in ("stochastic", "minibatch"):
         stories["e"] = t(f"player.story.{run.reel.algorithm}")
+    if run.reel.algorithm == "variational":
+        stories["start"] = t("player.story.variational_start")
     functions = engine.playback.step_functions(run.fit.recipe if run.fit else None)
     return {
         "name": run_name(run),

@@ -78,9 +78,14 @@ def repeated_rows(rows: Matrix) -> np.ndarray:
     return _copies_of_the_whole(hashes) if chance >= _SPARSE_GRID else repeats
 
 
-def could_be_tallied(rows: Matrix) -> bool:
-    """Whether the rows fill the grid of their rounding, as those of a frequency table do."""
-    return _chance_of_a_twin(rows, np.arange(len(rows))) >= _FILLED_GRID
+def could_be_tallied(rows: Matrix, named_as_counts: bool = False) -> bool:
+    """Whether the rows fill the grid of their rounding and yet differ, as in a frequency table.
+
+    A survey's ages repeat. So may those of a table of counts, by a column that is not fitted.
+    """
+    if _chance_of_a_twin(rows, np.arange(len(rows))) < _FILLED_GRID:
+        return False
+    return named_as_counts or not pd.DataFrame(rows).dropna().duplicated().any()
 
 
 def _chance_of_a_twin(rows: Matrix, among: Labels) -> float:

@@ -10,7 +10,7 @@ from ...model.notices import InputError, Notice
 from .cleaning import could_be_tallied, fences, repeated_rows
 from .dependence import dependent_columns
 from .features import Feature, feature_of, log_shift, require_columns
-from .roles import REASONS, count_column, reasons_to_set_aside, value_columns
+from .roles import REASONS, count_column, is_named_as_counts, reasons_to_set_aside, value_columns
 from .settings import Settings
 
 MOST_COLUMNS = 300
@@ -65,6 +65,8 @@ def plan_of(table: Table, settings: Settings) -> Plan:
         if names and reason not in ("dependent", "labels", "unchosen"):
             notices.append(Notice(f"analysis_aside_{reason}", columns=names))
     kept = tuple(feature for feature in features if feature.name not in set_aside)
+    if logged := [feature.name for feature in kept if feature.log_shift is not None]:
+        notices.append(Notice("analysis_logarithms", columns=logged))
     in_order = {name: set_aside[name] for name in table.frame if name in set_aside}
     return Plan(kept, in_order, weights, tuple(notices))
 
@@ -153,7 +155,7 @@ def without_unit(weights: Vector) -> Vector:
 
 def as_evidence(rows: Matrix, weights: Vector, name: str | None) -> tuple[Vector, list[Notice]]:
     """Taken for counts, populations or survey weights would make every row a group of its own."""
-    if weights.max() <= 1 or could_be_tallied(rows[weights > 0]):
+    if weights.max() <= 1 or could_be_tallied(rows[weights > 0], is_named_as_counts(name or "")):
         return weights, []
     notices = [Notice("analysis_weights_scaled", column=name)] if (weights % 1 == 0).all() else []
     effective = weights.sum() ** 2 / (weights**2).sum()  # Kish's sample size

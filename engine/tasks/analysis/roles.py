@@ -46,11 +46,19 @@ _TALLY = re.compile(  # as in "lines of code", "orders per id" and "sales to dat
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\x00-\x7f])(?=[A-Za-z])|[\W_]+")
 
 
+def _words(name: str) -> str:
+    return _WORD_BREAK.sub(" ", re.sub(r"(?<=\w) ?#$", " no", name)).lower().strip()
+
+
+def is_named_as_counts(name: str) -> bool:
+    return _COUNT.match(_words(name)) is not None
+
+
 class _Evidence:
     """What the rules look at in a number column."""
 
     def __init__(self, name: str, cells: Vector) -> None:
-        self.words = _WORD_BREAK.sub(" ", re.sub(r"(?<=\w) ?#$", " no", name)).lower().strip()
+        self.words = _words(name)
         self.values = cells[~np.isnan(cells)]
         self.filled = len(self.values) / len(cells)
         self.distinct = np.unique(self.values)

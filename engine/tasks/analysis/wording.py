@@ -64,11 +64,12 @@ def size_table(scored: Scored, word: Word = str) -> pd.DataFrame:
 
 
 def segment_table(analysis: Analysis, word: Word = str) -> pd.DataFrame:
+    shares = "weight_share" if analysis.plan.weights else "share"
     return _headed(
         {
             "segment": analysis.model.titles,
             "rows": analysis.summary.rows,
-            "share": [f"{share:.1%}" for share in analysis.summary.shares],
+            shares: [f"{share:.1%}" for share in analysis.summary.shares],
             "character": [character(analysis, k, word) for k in range(analysis.k)],
         },
         word,

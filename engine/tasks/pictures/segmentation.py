@@ -17,6 +17,7 @@ from ...em.loop import Progress
 from ...em.queries import evaluate
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
+from ...model.moments import Verdicts
 from ...model.notices import Notice
 from ...model.recipe import Recipe
 from .quantization import check_count
@@ -59,21 +60,20 @@ class Segmentation:
         """The same mixture on a smaller copy of the picture."""
         return replace(self, picture=self.picture.thinned(longest_side))
 
-    def _responsibilities(self) -> Iterator[tuple[slice, Labels, Matrix]]:
+    def _verdicts(self, probabilities: bool) -> Iterator[tuple[slice, Verdicts]]:
         width, position = self.picture.size[0], self.mixture.n_columns > 3
         for lines in strips(*self.picture.size):
             at = np.arange(lines.start * width, lines.stop * width)
             rows = _features(self.picture, at, position)
-            labels, _, shares = evaluate(self.mixture, rows, True, self.device)
-            assert shares is not None
-            yield lines, labels, shares
+            yield lines, evaluate(self.mixture, rows, probabilities, self.device)
 
     @cached_property
     def _maps(self) -> Bytes:
         """(2 + K, H, W): labels, uncertainty and the masks, all from one pass."""
         size, (width, height) = self.mixture.n_components, self.picture.size
         maps = np.empty((2 + size, height, width), np.uint8)
-        for lines, labels, shares in self._responsibilities():
+        for lines, (labels, _, shares) in self._verdicts(True):
+            assert shares is not None
             doubt = (1 - shares[np.arange(len(labels)), labels]) * size / max(size - 1, 1)
             maps[0, lines] = labels.reshape(-1, width)
             maps[1, lines] = (255 * doubt + 0.5).reshape(-1, width)
@@ -102,7 +102,10 @@ class Segmentation:
     @property
     def shares(self) -> Vector:
         """The part of the visible pixels that each segment wins."""
-        counts = np.array(Image.fromarray(self.labels).histogram()[: self.mixture.n_components])
+        counts = np.zeros(size := self.mixture.n_components)
+        for lines, (labels, _, _) in self._verdicts(False):  # the maps would take K bytes a pixel
+            visible = None if self.picture.is_opaque else self.picture.opacity[lines].ravel() > 0
+            counts += np.bincount(labels, visible, size)
         return np.asarray(counts / max(counts.sum(), 1))
 
     def label_image(self, colours: Bytes | None = None) -> Image.Image:
