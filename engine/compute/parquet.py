@@ -66,7 +66,8 @@ class ParquetFiles:
     def runs(self, names: Sequence[str], n_rows: int) -> list[Matrix]:
         """Short runs of rows from all over the data, which may be sorted. About `n_rows` in all."""
         groups = [piece for piece in self.pieces(names) if piece[0]]
-        groups = groups[:: len(groups) // _EXCERPT_GROUPS + 1]
+        chosen = np.linspace(0, len(groups) - 1, min(len(groups), _EXCERPT_GROUPS)).round()
+        groups = [groups[int(at)] for at in chosen]
         total = sum(size for size, _ in groups)
         spacing = min(total // _EXCERPT_RUNS + 1, rows_in(BLOCK_CELLS // 4, len(names)))
         return [

@@ -27,7 +27,7 @@ from .principal import PrincipalAxes, principal_axes
 from .rare import adopt_rare_groups
 from .samples import search_sample
 from .search import search
-from .seeding import heeding_levels, require_distinct
+from .seeding import require_distinct
 from .squarem import squarem
 from .starts import STARTERS, from_moments, whole_moments
 from .steps import Problem, conform, e_step, em, hard_em, stochastic_em, unwatched
@@ -84,8 +84,6 @@ def fit(
             inner = lifted(inner, axes, source)
         return inner if record or start else numbered(inner)
 
-    if start is None and recipe.algorithm == "auto":
-        recipe = heeding_levels(recipe, source)
     problem = Problem.of(source, recipe)
     if problem.family.n_factors >= source.n_columns:
         raise InputError("too_many_factors", wanted=recipe.n_factors, columns=source.n_columns)

@@ -21,6 +21,7 @@ from ..em import queries
 from ..em.checks import check_mixture
 from ..em.families import family_of
 from ..em.fitting import fit
+from ..em.seeding import heeding_levels
 from ..model.arrays import Labels, Matrix, Vector
 from ..model.fit import Fit, aic, bic
 from ..model.mixture import Mixture
@@ -125,7 +126,7 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         source = draft._source(X, sample_weight, reset=not continuing)
         given = self.weights_init, self.means_init, self.precisions_init
         start = self._mixture if continuing else given_start(source, recipe, *given)
-        result = fit(source, recipe, start=start)
+        result = fit(source, heeding_levels(recipe, source), start=start)
         self.__dict__ = draft.__dict__
         if self.verbose:
             _print_trace(result, max(1, self.verbose_interval))

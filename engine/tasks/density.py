@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 MOST_ROWS = 5000  # a kernel estimate costs rows × rows
 _LEAST_ROWS = 10
+_MOST_LEVELS = 30  # of one column, such as prices, that have counts however they are spaced
 _HELD_OUT = 0.3
 _FOLDS = 5
 _TIMED_SCORES = 250_000  # rows × components: about a millisecond
@@ -113,12 +114,13 @@ def _counts(rows: Matrix, usable: Labels, weights: Vector | None, notices: list[
     if weights is not None:
         usable = usable * (weights > 0)
         whole = (weights % 1 == 0).all() and weights.sum() < 1e15
-        if whole and usable.any() and could_be_tallied(rows[usable > 0]):
+        is_short_list = rows.shape[1] == 1 and usable.sum() <= _MOST_LEVELS
+        if whole and usable.any() and (is_short_list or could_be_tallied(rows[usable > 0], True)):
             return usable * weights.astype(np.int64)
         if np.ptp(weights[weights > 0]):
             notices.append(Notice("density_unweighted"))
     at = np.flatnonzero(usable)
-    if len(repeats := at[repeated_rows(rows[at])]):
+    if 0 < len(repeats := at[repeated_rows(rows[at])]) <= len(at) - _LEAST_ROWS:
         notices.append(Notice("density_repeats", rows=len(repeats)))
         usable[repeats] = 0
     return usable

@@ -166,10 +166,11 @@ def test_survey_weights_on_whole_numbers_make_no_segments(seed):
     )
 
 
-def test_counts_stay_counts_when_a_column_that_is_not_fitted_repeats_their_rows():
+@pytest.mark.parametrize("name", ["count", "patients"])
+def test_counts_stay_counts_when_a_column_that_is_not_fitted_repeats_their_rows(name):
     ages = np.random.default_rng(0).normal(45, 12, 5000).round()
-    table = pd.DataFrame({"age": ages, "sex": ["f", "m"] * 2500}).value_counts().reset_index()
-    result = engine.analyze(table, ["age"], 1, weights="count")
+    table = pd.DataFrame({"age": ages, "sex": ["f", "m"] * 2500}).value_counts()
+    result = engine.analyze(table.reset_index(name=name), ["age"], 1, weights=name)
     assert result.log_likelihood == pytest.approx(-2500 * (np.log(2 * np.pi * ages.var()) + 1))
 
 

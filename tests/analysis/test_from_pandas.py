@@ -84,3 +84,10 @@ def test_parquet_keeps_the_cells_of_columns_that_were_not_fitted():
     ]:
         written = pd.read_parquet(io.BytesIO(analyze(file, "spend", "age").to_parquet()))
         assert written[name].tolist() == cells
+
+
+@pytest.mark.parametrize("is_large", [TRUTH[:60], np.arange(60) < 30], ids=["mixed", "in a block"])
+def test_stores_sorted_by_their_counts_are_no_frequency_table(is_large):
+    counts = np.random.default_rng(0).poisson(np.where(is_large, 500, 100))
+    table = pd.DataFrame({"store": range(1, 61), "count": counts})
+    assert engine.analyze(table.sort_values("count", ascending=False), None, 2).columns == ["count"]

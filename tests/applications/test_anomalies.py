@@ -1,3 +1,4 @@
+import io
 import pickle
 
 import numpy as np
@@ -282,6 +283,7 @@ def test_findings_keep_a_dataframes_index():
     [
         ("service_class", ["economy", "business"], anomalies.AUTO, 300),
         ("label", ["normal", "attack"], anomalies.AUTO, 210),
+        ("label", ["pass", "fail"], anomalies.AUTO, 210),
         ("label", ["normal", "attack"], None, 300),
     ],
 )
@@ -301,3 +303,22 @@ def test_a_duration_by_which_the_rows_are_sorted_is_no_clock():
 
 def test_errors_in_every_new_row_are_flagged():
     assert detect(measured(300, 0, errors=0), measured(20, 1, errors=1)).flags().all()
+
+
+@pytest.mark.parametrize("name", ["elapsed_time", "time_stamp", "Time (msec)", "采样时间"])
+def test_a_clock_that_starts_again_is_still_a_clock(name):
+    both = [
+        measured(n, n, **{name: np.random.default_rng(n).random(n).cumsum()}) for n in (200, 400)
+    ]
+    assert name not in detect(*both).pairing.columns
+
+
+def test_a_batch_number_from_zero_only_tells_the_files_apart():
+    assert detect(measured(300, 0, batch=0), measured(200, 1, batch=1)).flags().mean() < 0.15
+
+
+def test_verdicts_reach_their_own_rows_in_parquet():
+    table = engine.read_table(measured(50, 1).sort_values("cpu"))
+    verdicts = anomalies.detect(measured(300, 0), table, n_components=1).verdicts()
+    written = pd.read_parquet(io.BytesIO(engine.tables.write_parquet(table, verdicts)))
+    assert written["row"].tolist() == list(range(1, 51)) and written["cpu"].is_monotonic_increasing

@@ -93,3 +93,15 @@ def test_no_copy_of_a_training_row_flatters_the_kernels(way):
     kernels = engine.density.kernel_estimate(data)
     fresh = engine.evaluate(kernels.mixture, rng.normal(size=(5000, 2))).log_density.mean()
     assert kernels.score == pytest.approx(fresh, abs=0.3) and len(data.notices) == 1
+
+
+def test_ratings_get_no_spikes_at_any_k():
+    data = engine.density.split(np.random.default_rng(0).integers(1, 5, (1000, 1)))
+    assert engine.density.mixture_estimate(data, 4).score < -np.log(4) + 0.05
+
+
+def test_sales_at_unevenly_spaced_prices_all_count():
+    prices, sold = np.array([[9.99, 10, 14.99, 15, 24.5, 49, 99]]).T, [400, 9, 300, 8, 200, 70, 13]
+    for given in [(prices, 0, sold), (prices.repeat(sold, axis=0),)]:
+        data = engine.density.split(*given)
+        assert len(data.training) + len(data.held_out) == 1000 and not data.notices

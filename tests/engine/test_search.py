@@ -270,7 +270,7 @@ def test_as_many_components_as_distinct_rows_get_one_each(levels):
     k = len(levels)
     truth = np.random.default_rng(0).choice(k, 300, p=np.arange(1, k + 1) / (k * (k + 1) / 2))
     rows = np.reshape(levels, (k, -1))[truth]
-    model = GaussianMixture(k, random_state=0).fit(rows)
+    model = GaussianMixture(k, random_state=0, warm_start=True).fit(rows).fit(rows)
     assert model.predict(rows).tolist() == truth.tolist()
     assert_allclose(model.means_, np.reshape(levels, (k, -1)), atol=1e-9)
     assert_allclose(select_model(rows, k).fit.mixture.weights, np.bincount(truth) / 300)

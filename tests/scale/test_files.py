@@ -271,11 +271,15 @@ def test_a_variational_model_of_an_npy_scores_it_and_a_table_without_a_header(
         assert_array_equal(np.load("b.npy"), np.load("a.npy"))
 
 
-@pytest.mark.parametrize("head", [0.0, np.nan])
-def test_a_column_is_judged_on_more_than_the_head_of_a_row_group(tmp_path, head):
+@pytest.mark.parametrize(
+    ("head", "length", "groups"), [(0.0, 60_000, 1), (np.nan, 60_000, 1), (0.0, 116_000, 24)]
+)
+def test_a_column_is_judged_on_more_than_its_head(tmp_path, head, length, groups):
     rows = np.random.default_rng(0).normal(50, 5, (120_000, 2))
-    rows[:60_000, 0] = head
-    pd.DataFrame(rows, columns=["spend", "age"]).to_parquet(tmp_path / "sorted.parquet")
+    rows[:length, 0] = head
+    pd.DataFrame(rows, columns=["spend", "age"]).to_parquet(
+        tmp_path / "sorted.parquet", row_group_size=len(rows) // groups
+    )
     settings = engine.analysis.Settings(n_components=(1,), covariance_types=("diag",))
     assert engine.scale.fit_file(tmp_path / "sorted.parquet", settings).columns == ("spend", "age")
 
@@ -283,3 +287,9 @@ def test_a_column_is_judged_on_more_than_the_head_of_a_row_group(tmp_path, head)
 def test_labels_are_not_written_from_an_estimator(tmp_path):
     with pytest.raises(engine.InputError, match="needs a Mixture"):
         engine.scale.write_labels(engine.GaussianMixture(), np.eye(2), tmp_path / "labels.csv")
+
+
+def test_exact_levels_stay_apart_in_a_large_fit(tmp_path):
+    np.save(tmp_path / "levels.npy", np.repeat([[10.0], [11], [12]], 100, axis=0))
+    found = engine.scale.fit_file(tmp_path / "levels.npy", engine.analysis.Settings(None, (3,)))
+    assert found.fit.mixture.means.ravel() == pytest.approx([10, 11, 12])

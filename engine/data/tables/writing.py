@@ -105,7 +105,8 @@ def write_parquet(table: Table, added: pd.DataFrame, fitted: Collection[str] = (
                 cells.iloc[:1].to_frame("trial").to_parquet()
                 # As objects, times would lose their nanoseconds.
                 columns[name] = cells.infer_objects() if kind == "datetime" else cells
-    return bytes(pd.concat([pd.DataFrame(columns), added], axis=1).to_parquet(index=False))
+    rows = pd.concat([pd.DataFrame(columns), added.reset_index(drop=True)], axis=1)
+    return bytes(rows.to_parquet(index=False))
 
 
 def write_xlsx(

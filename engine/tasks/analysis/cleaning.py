@@ -75,17 +75,20 @@ def repeated_rows(rows: Matrix) -> np.ndarray:
         return repeats
     distinct = np.flatnonzero(~repeats)
     chance = max(_chance_of_a_twin(rows, distinct), _chance_of_the_same_answers(rows, distinct))
-    return _copies_of_the_whole(hashes) if chance >= _SPARSE_GRID else repeats
+    # In a single column, such as prices from a list, a repeat is a value and not a record's copy.
+    are_real = chance >= _SPARSE_GRID or rows.shape[1] == 1
+    return _copies_of_the_whole(hashes) if are_real else repeats
 
 
 def could_be_tallied(rows: Matrix, named_as_counts: bool = False) -> bool:
-    """Whether the rows fill the grid of their rounding and yet differ, as in a frequency table.
+    """Whether the rows fill the grid of their rounding, and are listed as in a frequency table.
 
-    A survey's ages repeat. So may those of a table of counts, by a column that is not fitted.
+    That has each once, or once for each level of an unfitted column. A survey's repeat unevenly.
     """
     if _chance_of_a_twin(rows, np.arange(len(rows))) < _FILLED_GRID:
         return False
-    return named_as_counts or not pd.DataFrame(rows).dropna().duplicated().any()
+    times = pd.DataFrame(rows).value_counts(sort=False)
+    return named_as_counts or bool((times == times.max()).mean() > 0.5)
 
 
 def _chance_of_a_twin(rows: Matrix, among: Labels) -> float:

@@ -33,6 +33,9 @@ _CATEGORY = re.compile(
 )
 _RESULT = re.compile(r"^(probability \d+|log density)( new| \d+)?$")
 _COUNT = re.compile(r"^(n|count|counts|freq|frequency|频数|人数|个数|次数)$")
+_COUNTED = re.compile(
+    r"\b(n|num|number|counts?|freq|frequency|people|respondents|cases)\b|[频人个次]数"
+)
 _SHARE = re.compile(rf"{_COUNT.pattern}|^(proportion|share|频率|比例)$")
 _QUANTITY = re.compile(
     r"\b(bytes?|bits|octets|bps|hz|usd|eur|gbp|cny|rmb|jpy)\b|字节|[(（ ]元"
@@ -51,7 +54,7 @@ def _words(name: str) -> str:
 
 
 def is_named_as_counts(name: str) -> bool:
-    return _COUNT.match(_words(name)) is not None
+    return _COUNTED.search(_words(name)) is not None
 
 
 class _Evidence:
@@ -186,8 +189,13 @@ def count_column(table: Table) -> str | None:
         return None
     first, second = names
     values, counts = (_Evidence(n, table.frame[n].to_numpy(np.float64)) for n in (first, second))
-    if (np.diff(counts.values) <= 0).all():  # the commonest first, as pandas lists them
-        values = _Evidence(first, np.sort(table.frame[first].to_numpy(np.float64)))
+    if values.filled == counts.filled == 1 and (np.diff(counts.values) <= 0).all():
+        # pandas lists the commonest first. Unlike stores' numbers, near values have like counts,
+        # and those at an end are rare.
+        in_order = counts.values[np.argsort(values.values)]
+        is_smooth = (np.diff(in_order) ** 2).sum() < in_order.var() * len(in_order)
+        if is_smooth and in_order[[0, -1]].min() < 0.1 * in_order.max():
+            values = _Evidence(first, np.sort(values.values))
     are_shares = abs(counts.values.sum() - 1) < 0.02 and _SHARE.match(counts.words) is not None
     is_tally = (
         (counts.named(_COUNT) or are_shares)

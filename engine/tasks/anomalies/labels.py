@@ -11,6 +11,7 @@ from .names import words_of
 _MOST_VALUES = 30
 _SAYS_ANOMALY = re.compile(r"anomal|outlier|fraud|attack|abnormal|异常")
 _LABEL_NAME = re.compile(rf"{_SAYS_ANOMALY.pattern}|label|\b(target|class|truth|y)\b|标签|类别")
+_JUST_LABEL = re.compile(r"(true |ground |class )?(labels?|target|truth)|y( true)?|标签")
 _NORMAL_WORDS = ("normal", "ok", "benign", "inlier", "good", "legit", "nominal", "正常")
 _NO = ("0", "false", "no", "n", "否")
 _NORMAL = (*_NORMAL_WORDS, *_NO)
@@ -39,8 +40,9 @@ def looks_like_labels(name: str, new: pd.Series, normal: pd.Series | None) -> bo
         return named or (len(values) > 1 and not values.isdisjoint(_NORMAL))
     # "service class" and "target market" are categories, whose second value is quite normal.
     says_so = _SAYS_ANOMALY.search(words_of(name)) or _SAYS_NORMAL.search(words_of(name))
+    says_so = says_so or _JUST_LABEL.fullmatch(words_of(name))
     is_verdict = says_so or values <= {*_NO, *_YES, "-1"} or not values.isdisjoint(_NORMAL_WORDS)
-    mostly_one = normal.value_counts(normalize=True).iloc[0] > (0.6 if is_verdict else 0.98)
+    mostly_one = normal.value_counts(normalize=True).iloc[0] > (0.6 if is_verdict else 0.9)
     worded = len(values) > 1 and not values.isdisjoint(_NORMAL_WORDS)
     return bool(mostly_one and (named or worded))
 

@@ -21,7 +21,8 @@ from .off_scale import telling_bounds
 AUTO = "\0auto"  # no column can have this name
 MOST_COLUMNS = 200
 _ALIKE = 4  # the most by which two tables' typical values differ, once they are on one scale
-_CLOCK_NAME = re.compile(r"\b(timestamp|date|epoch|ts)\b|日期|^time( \w{1,3}| seconds)?$|^时间")
+_CLOCK_NAME = re.compile(r"\b(time ?stamp|date|epoch|ts)\b|日期|^time\b|^时间")
+_TAG_NAME = re.compile(r"\b(batch|lot|run|version|day|week|shift|session)\b|批|版本")
 _TIME_NAME = re.compile(r"\btime\b|时间")  # a moment, or a duration by which the rows are sorted
 
 
@@ -169,7 +170,8 @@ def _reason(
     if before.min() == before.max():
         # One value in each file, such as a year or a batch, only tells the files apart.
         # But a zero that turns into something else, such as a count of errors, is news.
-        tag = len(after) > 1 and after.min() == after.max() != before[0] != 0
+        tag = len(after) > 1 and after.min() == after.max() != before[0]
+        tag = tag and bool(before[0] or _TAG_NAME.search(words_of(name)))
         return "tag" if tag and unasked else "fixed"
     return "identifier" if unasked and _is_clock(name, before, after) else ""
 
@@ -180,5 +182,8 @@ def _is_clock(name: str, before: Vector, after: Vector) -> bool:
     if not (way and (np.diff(before) * way >= 0).all()):
         return False
     runs_on = len(after) > 2 and (np.diff(np.append(before[-1], after)) * way > 0).all()
-    is_later = _TIME_NAME.search(words_of(name)) and ((after - before[-1]) * way >= 0).all()
-    return bool(runs_on or (is_later and len(after) > 2) or _CLOCK_NAME.search(words_of(name)))
+    is_later = len(after) > 1 and ((after - before[-1]) * way >= 0).all()
+    is_steady = abs(np.corrcoef(before, np.arange(len(before)))[0, 1]) > 0.99  # unlike a bell
+    words = words_of(name)
+    is_time = _TIME_NAME.search(words) and (is_later or is_steady)
+    return bool(runs_on or is_time or _CLOCK_NAME.search(words))

@@ -98,6 +98,7 @@ def fit_file(
         recipe,
         n_components=winner.recipe.n_components,
         covariance_type=winner.recipe.covariance_type,
+        rounding_floor=recipe.rounding_floor and winner.recipe.rounding_floor,
         seed=settings.seed,
     )
     whole = numbered(
