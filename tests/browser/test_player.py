@@ -216,6 +216,8 @@ def test_strokes_components_undo_and_the_scene_file(visit):
     file = {"name": "em-scene.json", "mimeType": "application/json", "buffer": scene}
     refitting(page, lambda: page.locator("input[type=file]").set_input_files(file))
     assert ask(page, count) == painted and ask(page, "stage.components") == parameters
+    refitting(settle(page), lambda: act(page, "undo"))
+    assert ask(page, count) == 400
 
 
 def test_a_finger_moves_a_centre_on_a_phone_and_both_methods_restart_from_it(visit):
