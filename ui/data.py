@@ -11,14 +11,13 @@ from . import settings
 from .charts.mixture import column_names
 from .controls import Fold, control, read, write
 from .fields import Choice, Field, Numbers
-from .rescaling import noted
 from .text import t
 
 Dataset = engine.datasets.Dataset
 
 CUSTOM = "custom"
-# Settings that mean nothing on another data set: K, the columns drawn, a start given by hand.
 _START_IDS = ("means", "weights", "covs")
+# Settings that mean nothing on another data set: K, the columns drawn, a start given by hand.
 OF_ONE_DATASET = (*settings.DATA_IDS, "k", "x", "y", "axes", *_START_IDS, "point")
 
 
@@ -121,6 +120,5 @@ def _dataset(name: str) -> Dataset:
     else:  # nothing is chosen, or Back has undone the choice
         st.session_state.pop("data_values", None)
     if name == CUSTOM and (mine := own()):
-        change = values[settings.SCALE.id], values[settings.STANDARDIZE.id]
-        return noted(mine.rescaled(*change), *change)
+        return mine.rescaled(values[settings.SCALE.id], values[settings.STANDARDIZE.id])
     return settings.dataset_from({settings.DATA.id: name, **values})

@@ -11,7 +11,6 @@ import engine
 
 from .cache import cached
 from .fields import Choice, Field, Flag, Numbers, Real, Whole, to_text
-from .rescaling import noted
 
 Values = Mapping[str, Any]  # by id; each a value, or its text in a link
 
@@ -110,7 +109,7 @@ def dataset_from(values: Values) -> engine.datasets.Dataset:
     name = value_of(DATA, values)
     options = {option: value_of(field, values) for option, field in data_fields(name).items()}
     scale, standardize = value_of(SCALE, values), value_of(STANDARDIZE, values)
-    return noted(_make(name, scale=scale, standardize=standardize, **options), scale, standardize)
+    return _make(name, scale=scale, standardize=standardize, **options)
 
 
 _make = cached(engine.datasets.make)

@@ -1,7 +1,6 @@
 """Choosing rows to serve as first centres."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from ..compute.memory import MemorySource
 from ..compute.source import Source
 from ..model.arrays import Matrix, Vector
 from ..model.notices import InputError
-from ..model.recipe import Recipe
 from .samples import MOST_ROWS, fair_sample, weights_of
 
 _FEWEST_ROWS, _ROWS_PER_CENTRE = 1500, 40
@@ -32,14 +30,13 @@ def require_distinct(source: Source, components: int) -> None:
         raise InputError("too_few_distinct", k=components, distinct=distinct)
 
 
-def heeding_levels(recipe: Recipe, source: Source) -> Recipe:
+def are_levels(source: Source, components: int) -> bool:
     """Asking for as many components as there are distinct rows says that these are exact levels.
 
     Taken for rounding, they would blur into one another, and components would coincide.
     """
-    wanted = recipe.n_components
-    is_levels = 1 < wanted < source.total_weight and count_distinct(source, wanted + 1) == wanted
-    return replace(recipe, rounding_floor=False) if is_levels else recipe
+    could_repeat = 1 < components < source.total_weight
+    return could_repeat and count_distinct(source, components + 1) == components
 
 
 def filled(sample: MemorySource) -> Matrix:

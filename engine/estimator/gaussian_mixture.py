@@ -3,6 +3,7 @@
 import copy
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
 
@@ -21,7 +22,7 @@ from ..em import queries
 from ..em.checks import check_mixture
 from ..em.families import family_of
 from ..em.fitting import fit
-from ..em.seeding import heeding_levels
+from ..em.seeding import are_levels
 from ..model.arrays import Labels, Matrix, Vector
 from ..model.fit import Fit, aic, bic
 from ..model.mixture import Mixture
@@ -126,7 +127,9 @@ class GaussianMixture(DensityMixin, BaseEstimator):
         source = draft._source(X, sample_weight, reset=not continuing)
         given = self.weights_init, self.means_init, self.precisions_init
         start = self._mixture if continuing else given_start(source, recipe, *given)
-        result = fit(source, heeding_levels(recipe, source), start=start)
+        if are_levels(source, recipe.n_components):
+            recipe = replace(recipe, rounding_floor=False)
+        result = fit(source, recipe, start=start)
         self.__dict__ = draft.__dict__
         if self.verbose:
             _print_trace(result, max(1, self.verbose_interval))
@@ -265,10 +268,9 @@ class GaussianMixture(DensityMixin, BaseEstimator):
 
 def _with_gaps_as_nan(X: Any) -> Any:
     """scikit-learn would drop a mask, and read a missing time as -9e18."""
-    is_frame = hasattr(X, "iloc") and X.ndim == 2
-    kinds = {each.kind for each in (X.dtypes if is_frame else [])}
     if isinstance(X, np.ndarray):
         return as_rows(X) if np.ma.isMaskedArray(X) or X.dtype.kind in "mM" else X
+    kinds = {each.kind for each in X.dtypes} if hasattr(X, "iloc") and X.ndim == 2 else set()
     return type(X)(as_rows(X), columns=X.columns) if kinds and kinds <= {"m", "M"} else X
 
 

@@ -14,7 +14,7 @@ from ..em.fitting import lifted, numbered
 from ..em.grid import Cell
 from ..em.loop import Progress
 from ..em.principal import PrincipalAxes, principal_axes
-from ..em.seeding import count_distinct, heeding_levels, require_distinct
+from ..em.seeding import are_levels, count_distinct, require_distinct
 from ..em.steps import Problem
 from ..model.fit import Fit
 from ..model.notices import InputError, Notice
@@ -110,8 +110,9 @@ def select_model(
     notices = []
     if (distinct := count_distinct(source, max(counts))) < max(counts):
         notices.append(Notice("k_limited", distinct=distinct))
-    if min(counts) == max(counts):  # different K can be compared only above one floor
-        recipes = {cell: heeding_levels(each, source) for cell, each in recipes.items()}
+    # Different K can be compared only above one floor.
+    if min(counts) == max(counts) and are_levels(source, counts[0]):
+        recipes = {cell: replace(each, rounding_floor=False) for cell, each in recipes.items()}
     problems = {
         cell: Problem.of(source, each)
         for cell, each in recipes.items()

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 import engine
 
-from ..rescaling import Rescaled
 from ..text import has, t
 from . import style
 from .figure import Figure, Trace
@@ -193,8 +192,6 @@ def dataset_chart(
 def column_names(dataset: engine.datasets.Dataset) -> list[str]:
     """In the visitor's language, for a built-in data set, and in the rows' present units."""
     names = _translated(dataset, dataset.columns)
-    if not isinstance(dataset, Rescaled):
-        return names
     built_in = dataset.name in engine.datasets.CATALOGUE
     for index, column in enumerate(dataset.columns):
         if built_in and not has(f"charts.names.{column}"):

@@ -17,12 +17,21 @@ from ..scoring import LOG_2PI
 from . import cpu, reference
 
 _PATTERN_SECONDS = 2e-4
-_BLOCK_CELLS = 200_000
+_BATCH_CELLS = 1 << 17
 
 
 def by_pattern(rows: Matrix) -> Labels:
     """An order that puts rows with the same gaps together, which is the fastest for this kernel."""
     return np.lexsort(np.packbits(np.isnan(rows), axis=1).T)
+
+
+def by_count(missing: np.ndarray, wanted: np.ndarray) -> Iterator[Labels]:
+    """The wanted rows in batches with equally many gaps, small enough for a matrix each."""
+    counts = missing.sum(axis=1)
+    for count in np.unique(counts[wanted]).tolist():
+        alike = np.flatnonzero(wanted & (counts == count))
+        size = max(1, _BATCH_CELLS // (missing.shape[1] * (count + 1)))
+        yield from np.split(alike, range(size, len(alike), size))
 
 
 def _compiled(rows: Matrix) -> bool:
@@ -59,17 +68,13 @@ def impute(rows: Matrix, scorer: Scorer) -> Matrix:
     """Each missing cell's expectation, given the rest of its row."""
     shares = evaluate(rows, scorer, True).probabilities
     assert shares is not None
-    missing, filled = np.isnan(rows), rows.copy()
-    counts, factors = missing.sum(axis=1), as_matrices(scorer.factors)
-    for count in np.unique(counts[counts > 0]).tolist():
-        alike = np.flatnonzero(counts == count)
-        size = _BLOCK_CELLS // (count * rows.shape[1]) + 1
-        for at in np.split(alike, range(size, len(alike), size)):
-            lost = np.nonzero(missing[at])[1].reshape(len(at), count)
-            filled[at[:, None], lost] = sum(
-                share[:, None] * _expected(rows[at], lost, mean, factor)
-                for share, mean, factor in zip(shares[at].T, scorer.means, factors, strict=True)
-            )
+    missing, filled, factors = np.isnan(rows), rows.copy(), as_matrices(scorer.factors)
+    for at in by_count(missing, missing.any(axis=1)):
+        lost = np.nonzero(missing[at])[1].reshape(len(at), -1)
+        filled[at[:, None], lost] = sum(
+            share[:, None] * _expected(rows[at], lost, mean, factor)
+            for share, mean, factor in zip(shares[at].T, scorer.means, factors, strict=True)
+        )
     return filled
 
 

@@ -29,6 +29,8 @@ class Dataset:
     name: str = "custom"
     title: str = ""  # a user's own name for it
     cache_key: str = ""  # equal only for equal data sets, whatever their `view`
+    scale: float = 1.0  # with `standardized`, how the rows were last rescaled
+    standardized: bool = False
 
     def frame(self) -> "pd.DataFrame":
         """The rows, with their labels and weights where there are any."""
@@ -62,6 +64,8 @@ class Dataset:
             truth=self.truth and self.truth.project(np.diag(factors), origin),
             same_units=self.same_units or standardize,
             cache_key=f"{self.cache_key} {scale!r} {standardize}",
+            scale=scale,
+            standardized=standardize,
         )
 
 

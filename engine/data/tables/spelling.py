@@ -16,6 +16,7 @@ MISSING = (
     r"(?i)^(|#?n[./]?a\.?|-?nan|nat|null|\(null\)|none|nil|missing|unknown|\(blank\)|<na>|\\n"
     r"|n[./]?d\.?|k\.? ?a\.?|not (available|applicable)|[-–—.?/_*]+|无|暂无|空|空值|缺|缺失|未知)$"
 )
+NO, YES = ("0", "false", "no", "n", "否"), ("1", "true", "yes", "y", "是")
 SPREADSHEET_ERROR = r"(?i)^(#[a-z/0]+[!?]|#+|[+-]?(inf|infinity|∞))$"
 CODE = r"^\s*(0\d+|\d{16,}|\+\d{8,})\s*$"  # digits that a number would not give back
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"

@@ -87,8 +87,10 @@ def could_be_tallied(rows: Matrix, named_as_counts: bool = False) -> bool:
     """
     if _chance_of_a_twin(rows, np.arange(len(rows))) < _FILLED_GRID:
         return False
+    if named_as_counts:
+        return True
     times = pd.DataFrame(rows).value_counts(sort=False)
-    return named_as_counts or bool((times == times.max()).mean() > 0.5)
+    return bool((times == times.max()).mean() > 0.5)
 
 
 def _chance_of_a_twin(rows: Matrix, among: Labels) -> float:

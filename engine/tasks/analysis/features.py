@@ -8,12 +8,12 @@ import numpy as np
 
 from ...data.tables import Table, as_numbers
 from ...data.tables.dates import as_time
+from ...data.tables.spelling import NO, YES
 from ...model.arrays import Vector
 from ...model.notices import InputError
 
 _SMALLEST, _LARGEST = 1e-100, 1e100  # beyond these, a variance would not fit a float64
-_TRUTHS = dict.fromkeys(("0", "0.0", "false", "no", "n", "否"), 0)
-_TRUTHS |= dict.fromkeys(("1", "1.0", "true", "yes", "y", "是"), 1)
+_TRUTHS = dict.fromkeys((*NO, "0.0"), 0) | dict.fromkeys((*YES, "1.0"), 1)
 
 
 @dataclass(frozen=True)

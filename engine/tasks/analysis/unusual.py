@@ -5,6 +5,7 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
+from ...compute.kernels.gaps import by_count
 from ...em.queries import evaluate, impute
 from ...model.arrays import Labels, Matrix, Vector
 from ...model.mixture import Mixture
@@ -12,7 +13,6 @@ from .model import Scored
 
 MOST_LISTED = 500
 _COLUMNS = ("row", "cluster", "column", "value", "expected", "deviations")
-_BLOCK_CELLS = 1 << 17
 _ODDS = 20  # by which a row's other cells must prefer another segment, to be held against that
 
 
@@ -92,21 +92,17 @@ def oddest_columns(mixture: Mixture, rows: Matrix) -> Labels:
         summit = np.log(weight) + np.linalg.slogdet(precision)[1] / 2 - np.log(scale).sum()
         parts.append((weight, summit, mean, scale, precision))
 
-    oddest, n_missing = np.zeros(len(rows), dtype=np.intp), np.isnan(rows).sum(axis=1)
-    for count in np.unique(n_missing[n_missing < mixture.n_columns]).tolist():
-        alike = np.flatnonzero(n_missing == count)
-        step = max(1, _BLOCK_CELLS // (mixture.n_columns * (count + 1)))
-        for at in np.split(alike, range(step, len(alike), step)):
-            block = rows[at]
-            missing = np.isnan(block)
-            best, usual_spread = np.full(block.shape, -np.inf), np.zeros(block.shape)
-            for weight, summit, mean, scale, precision in parts:
-                gaps = ((block - mean) / scale).clip(-1e100, 1e100)
-                heights, spread = _without_each(precision, gaps, missing)
-                np.maximum(best, heights + (summit + np.log(scale)), out=best)
-                usual_spread += weight * scale * spread
-            # Densities that lack different columns have different units. This makes them alike.
-            oddest[at] = np.where(missing, -np.inf, best - np.log(usual_spread)).argmax(axis=1)
+    oddest, absent = np.zeros(len(rows), dtype=np.intp), np.isnan(rows)
+    for at in by_count(absent, ~absent.all(axis=1)):
+        block, missing = rows[at], absent[at]
+        best, usual_spread = np.full(block.shape, -np.inf), np.zeros(block.shape)
+        for weight, summit, mean, scale, precision in parts:
+            gaps = ((block - mean) / scale).clip(-1e100, 1e100)
+            heights, spread = _without_each(precision, gaps, missing)
+            np.maximum(best, heights + (summit + np.log(scale)), out=best)
+            usual_spread += weight * scale * spread
+        # Densities that lack different columns have different units. This makes them alike.
+        oddest[at] = np.where(missing, -np.inf, best - np.log(usual_spread)).argmax(axis=1)
     return oddest
 
 

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ...data.tables.spelling import NO, YES
 from ...model.arrays import Vector
 from .names import words_of
 
@@ -13,10 +14,8 @@ _SAYS_ANOMALY = re.compile(r"anomal|outlier|fraud|attack|abnormal|异常")
 _LABEL_NAME = re.compile(rf"{_SAYS_ANOMALY.pattern}|label|\b(target|class|truth|y)\b|标签|类别")
 _JUST_LABEL = re.compile(r"(true |ground |class )?(labels?|target|truth)|y( true)?|标签")
 _NORMAL_WORDS = ("normal", "ok", "benign", "inlier", "good", "legit", "nominal", "正常")
-_NO = ("0", "false", "no", "n", "否")
-_NORMAL = (*_NORMAL_WORDS, *_NO)
+_NORMAL = (*_NORMAL_WORDS, *NO)
 _SAYS_NORMAL = re.compile(r"\b(normal|ok|inlier|healthy|valid)\b|正常")
-_YES = ("1", "true", "yes", "y", "是")
 _INLIER_AND_OUTLIER = {"1", "-1"}  # scikit-learn's. Beside 0, a 1 is an anomaly
 
 
@@ -41,7 +40,7 @@ def looks_like_labels(name: str, new: pd.Series, normal: pd.Series | None) -> bo
     # "service class" and "target market" are categories, whose second value is quite normal.
     says_so = _SAYS_ANOMALY.search(words_of(name)) or _SAYS_NORMAL.search(words_of(name))
     says_so = says_so or _JUST_LABEL.fullmatch(words_of(name))
-    is_verdict = says_so or values <= {*_NO, *_YES, "-1"} or not values.isdisjoint(_NORMAL_WORDS)
+    is_verdict = says_so or values <= {*NO, *YES, "-1"} or not values.isdisjoint(_NORMAL_WORDS)
     mostly_one = normal.value_counts(normalize=True).iloc[0] > (0.6 if is_verdict else 0.9)
     worded = len(values) > 1 and not values.isdisjoint(_NORMAL_WORDS)
     return bool(mostly_one and (named or worded))
@@ -58,7 +57,7 @@ def normal_in_new(name: str, new: pd.Series, normal: pd.Series | None) -> str:
         return spelled
     # If one table has codes and the other unknown words, the commonest word stands for normal.
     is_worded = new.nunique() > 1 and not pd.api.types.is_numeric_dtype(new)
-    return str(_values(new).mode()[0]) if is_worded and value in (*_NO, *_YES) else value
+    return str(_values(new).mode()[0]) if is_worded and value in (*NO, *YES) else value
 
 
 def normal_in_training(name: str, new: pd.Series, normal: pd.Series) -> str:
@@ -73,10 +72,10 @@ def _normal_value(name: str, new: pd.Series, normal: pd.Series | None) -> str:
     seen = {*counts.index, *_values(new).dropna()}
     if not (trained and len(counts) == 1):
         inverted = bool(_SAYS_NORMAL.search(words_of(name))) or seen == _INLIER_AND_OUTLIER
-        for word in (*_NORMAL_WORDS, *(_YES if inverted else _NO)):
+        for word in (*_NORMAL_WORDS, *(YES if inverted else NO)):
             if word in seen:
                 return word
-        if len(seen) == 1 and not (inverted or seen.isdisjoint(_YES)):
+        if len(seen) == 1 and not (inverted or seen.isdisjoint(YES)):
             return "0"
     return str(counts.index[0])
 
@@ -84,9 +83,9 @@ def _normal_value(name: str, new: pd.Series, normal: pd.Series | None) -> str:
 def _spelling(value: str, name: str, cells: pd.Series) -> str | None:
     """How these cells write that normal value: one table's 0 is another's False, or "normal"."""
     seen = set(_values(cells).dropna())
-    says_normal = value not in _NO and _SAYS_NORMAL.search(words_of(name))
-    inverted = value in _YES or says_normal or seen == _INLIER_AND_OUTLIER
-    spellings = (value, *_NORMAL_WORDS, *(_YES if inverted else _NO))
+    says_normal = value not in NO and _SAYS_NORMAL.search(words_of(name))
+    inverted = value in YES or says_normal or seen == _INLIER_AND_OUTLIER
+    spellings = (value, *_NORMAL_WORDS, *(YES if inverted else NO))
     return next((word for word in spellings if word in seen), None)
 
 
