@@ -33,15 +33,19 @@ def together[Result](
         note(number, 1.0)
         return result
 
+    def report() -> None:
+        with reporting:
+            if progress:
+                progress(sum(shares) / len(jobs))
+
+    report()
     threads = min(thread_count(), _MOST_THREADS) if at_once else 1
     with ThreadPoolExecutor(threads, "em-fit") as pool:
         futures = [pool.submit(work, number) for number in range(len(jobs))]
         try:
             while True:
-                with reporting:
-                    if progress:
-                        progress(sum(shares) / len(jobs))
                 done, pending = wait(futures, _REPORT_SECONDS, "FIRST_EXCEPTION")
+                report()
                 if not pending or any(future.exception() for future in done):
                     return [future.result() for future in futures]
         finally:

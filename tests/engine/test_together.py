@@ -51,3 +51,9 @@ def test_the_first_jobs_failure_is_the_one_raised():
 
     with pytest.raises(ValueError, match="0"):
         together([partial(fail, number) for number in range(4)], True, None)
+
+
+def test_progress_has_both_ends_however_quick_the_jobs():
+    reports = []
+    assert together([lambda progress: 7] * 3, True, reports.append) == [7, 7, 7]
+    assert (reports[0], reports[-1]) == (0, 1)
