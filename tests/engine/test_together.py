@@ -34,6 +34,8 @@ def test_jobs_rest_during_a_report_and_end_when_it_raises():
             progress(0.5)
 
     def cancel(share):
+        if not beats:  # the first report comes before any job has begun
+            return
         for _ in range(2):
             time.sleep(0.05)
             counts.append(len(beats))
